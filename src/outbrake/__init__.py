@@ -1,0 +1,1 @@
+"""Racing-game AI: racing lines, a fast car simulator and opponents to race."""

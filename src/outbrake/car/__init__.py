@@ -1,0 +1,1 @@
+"""Car specifications and the grip envelopes computed from them."""

@@ -1,0 +1,1 @@
+"""What every layer shares: kernel decorators, records, random numbers, errors and files."""

@@ -1,0 +1,1 @@
+"""The AI: a function from senses to controls."""

@@ -1,0 +1,1 @@
+"""Seats drivers in a world, runs it and keeps the results."""

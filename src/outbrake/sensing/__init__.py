@@ -1,0 +1,1 @@
+"""From world poses to what a driver can know."""

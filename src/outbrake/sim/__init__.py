@@ -1,0 +1,1 @@
+"""The physics: one model for every car and every driver."""

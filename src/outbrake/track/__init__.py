@@ -1,0 +1,1 @@
+"""Track geometry: outlines, sectors, corners, the pit lane and the grid."""
