@@ -14,11 +14,6 @@ def distance_past(gate: Gate, x: float, y: float) -> float:
 
 
 @kernel
-def distance_across(gate: Gate, x: float, y: float) -> float:
-    return single(x - gate.x) * gate.across_x + single(y - gate.y) * gate.across_y
-
-
-@kernel
 def follow_route(sectors: Array[Sector], index: int, x: float, y: float) -> int:
     """Walk from sector `index` along its route to the one whose gates enclose the point."""
     for _ in range(MAX_GATES_CROSSED):
@@ -45,9 +40,7 @@ def locate(place: Place, sectors: Array[Sector], x: float, y: float) -> None:
         entry, exit = sector.entry, sector.exit
         past_entry = distance_past(entry, x, y)
         along = clamp(past_entry / greater(past_entry - distance_past(exit, x, y), 1e-9), 0.0, 1.0)
-        offset = lerp(distance_across(entry, x, y), distance_across(exit, x, y), along)
-        # The gates fan out in a bend, so the cut through the point is shorter than either is long.
-        offset /= _blend_length_squared(entry, exit, along)
+        offset = _offset_in(sector, along, x, y)
         place.sector = index
         place.along = along
         place.offset = offset
@@ -63,10 +56,14 @@ def locate(place: Place, sectors: Array[Sector], x: float, y: float) -> None:
 
 
 @kernel
-def _blend_length_squared(entry: Gate, exit: Gate, along: float) -> float:
+def _offset_in(sector: Sector, along: float, x: float, y: float) -> float:
+    """Distance to the left along the blend of the two gates that passes through the point."""
+    entry, exit = sector.entry, sector.exit
     across_x = lerp(entry.across_x, exit.across_x, along)
     across_y = lerp(entry.across_y, exit.across_y, along)
-    return across_x * across_x + across_y * across_y
+    away_x = lerp(single(x - entry.x), single(x - exit.x), along)
+    away_y = lerp(single(y - entry.y), single(y - exit.y), along)
+    return (away_x * across_x + away_y * across_y) / (across_x * across_x + across_y * across_y)
 
 
 @kernel

@@ -6,11 +6,11 @@ from outbrake.core.settings import Settings
 
 
 class Surface(Settings):
-    grip: float = Field(1.0, ge=0.05, le=3)  # 1 is dry racing asphalt
-    loose: float = Field(0.0, ge=0, le=1)  # how far grip depends on the tyre's tread
-    rolling_resistance: float = Field(0.0, ge=0, le=0.5)  # force per unit load
-    bumps_m: float = Field(0.0, ge=0, le=0.5)  # typical height; costs stiff cars most grip
-    colour: str = Field("#3d4046", pattern="^#[0-9a-fA-F]{6}$")
+    grip: float = Field(default=1.0, ge=0.05, le=3)  # 1 is dry racing asphalt
+    loose: float = Field(default=0.0, ge=0, le=1)  # how far grip depends on the tyre's tread
+    rolling_resistance: float = Field(default=0.0, ge=0, le=0.5)  # force per unit load
+    bumps_m: float = Field(default=0.0, ge=0, le=0.5)  # typical height; costs stiff cars most grip
+    colour: str = Field(default="#3d4046", pattern="^#[0-9a-fA-F]{6}$")
 
 
 SURFACES = {
