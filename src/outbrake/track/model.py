@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from outbrake.core.records import Array, Floats
+from outbrake.track.outline import GridLayout
 from outbrake.track.sector import CornerType, Gate, Obstacle, Sector
 from outbrake.track.surfaces import Surface
 
@@ -54,6 +55,7 @@ class Track:
     corners: tuple[Corner, ...]
     splits_m: tuple[float, ...]  # where each timing split after the first begins
     pit_boxes: tuple[Pose, ...]
+    grid: GridLayout = GridLayout()
 
     @property
     def main(self) -> Array[Sector]:
