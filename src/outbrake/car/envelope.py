@@ -23,6 +23,11 @@ class Envelope:
         (along / traction) ** traction_exponent + (across / lateral) ** traction_exponent <= 1
 
     and likewise under braking. `along` is also at most `drive`. Drag acts outside these limits.
+    Tyres corner at an angle to the path, so `along` must also overcome a drag of
+
+        cornering_drag * across² / lateral
+
+    with `lateral` scaled as above. It costs a real car about 1% of a lap, so planners include it.
     """
 
     name: str
@@ -38,6 +43,7 @@ class Envelope:
     load_exponent: float = 1.0  # below 1, as tyres give less than they are loaded
     braking_exponent: float = 2.0  # 2 is an ellipse, 1 a diamond
     traction_exponent: float = 2.0
+    cornering_drag: float = 0.0  # about 0.06 for racing tyres
     max_curvature: float = np.inf  # 1/m, from the steering lock
     loose_grip: float = 1.0  # these two go to `track.locate.grip_on`
     bump_sensitivity: float = 0.0
