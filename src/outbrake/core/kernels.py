@@ -56,6 +56,12 @@ def double_kernel(function: F) -> F:
     return cast(F, _InnerKernel(function, targetoptions=dict(_INNER_OPTIONS)))
 
 
+def stage(function: F) -> F:
+    """An inner kernel that stays a function of its own, so that every caller runs the same code."""
+    options = {**_INNER_OPTIONS, "forceinline": False}
+    return cast(F, _InnerKernel(_with_single_literals(function), targetoptions=options))
+
+
 def entry_point(function: F) -> F:
     """A kernel that Python calls: cached on disk, and run without the interpreter lock.
 

@@ -19,6 +19,8 @@ _SCALARS = {float: np.float32, int: np.int32, bool: np.bool_}
 class Array(Protocol[T]):
     """An array of T. Python code may also take a whole column of records by its name."""
 
+    @property
+    def shape(self) -> tuple[int, ...]: ...
     @overload
     def __getitem__(self, index: int | tuple[int, ...], /) -> T: ...
     @overload
@@ -28,6 +30,23 @@ class Array(Protocol[T]):
     def __setitem__(self, index: Any, value: Any, /) -> None: ...
     def __len__(self) -> int: ...
     def __iter__(self) -> Iterator[T]: ...
+
+
+class Table(Protocol[T]):
+    """A two-dimensional array of T."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+    @overload
+    def __getitem__(self, index: tuple[int, int], /) -> T: ...
+    @overload
+    def __getitem__(self, index: int, /) -> Array[T]: ...
+    @overload
+    def __getitem__(self, index: slice, /) -> "Table[T]": ...
+    @overload
+    def __getitem__(self, index: str, /) -> NDArray[Any]: ...
+    def __setitem__(self, index: Any, value: Any, /) -> None: ...
+    def __len__(self) -> int: ...
 
 
 @functools.cache
@@ -41,9 +60,13 @@ def dtype_of(hint: Any) -> np.dtype[Any]:
             return np.dtype((dtype_of(get_args(inner)[0]), detail))
         return np.dtype(detail)  # type: ignore[no-any-return]
     fields = [(name, dtype_of(field)) for name, field in hint.__annotations__.items()]
-    return np.dtype((np.record, np.dtype(fields, align=True)))
+    return np.dtype(fields, align=True)
 
 
 def new_records(kind: type[T], shape: int | tuple[int, ...]) -> Array[T]:
     """An array of zeroed records. Rows have attributes; columns are taken by name."""
-    return cast(Array[T], np.zeros(shape, dtype_of(cast(Any, kind))))
+    return cast(Array[T], np.zeros(shape, (np.record, dtype_of(cast(Any, kind)))))
+
+
+def new_table(kind: type[T], rows: int, columns: int) -> Table[T]:
+    return cast(Table[T], new_records(kind, (rows, columns)))

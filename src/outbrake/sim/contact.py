@@ -1,0 +1,132 @@
+"""Finds where a car touches another car, a wall or an obstacle. A depth of 0 is no touch."""
+
+import math
+
+from outbrake.core.kernels import kernel, single
+from outbrake.core.maths import clamp, greater, lesser
+from outbrake.core.records import Array
+from outbrake.sensing.pose import Pose, reach_along
+from outbrake.sim.impulse import Touch
+from outbrake.track.locate import distance_past, follow_route
+from outbrake.track.sector import NO_SECTOR, Obstacle, Sector
+
+FLAT_CONTACT = single(0.1)  # rad; within this, panels meet face to face and not at a corner
+
+
+@kernel
+def _deeper(first: Touch, second: Touch) -> Touch:
+    return first if first.depth > second.depth else second
+
+
+@kernel
+def _nearest_in_body(pose: Pose, x: float, y: float) -> tuple[float, float]:
+    """The point of the body nearest to (x, y), both measured from its centre."""
+    ahead = clamp(x * pose.forward_x + y * pose.forward_y, -pose.half_length, pose.half_length)
+    aside = clamp(y * pose.forward_x - x * pose.forward_y, -pose.half_width, pose.half_width)
+    return _from_centre(pose, ahead, aside)
+
+
+@kernel
+def _from_centre(pose: Pose, ahead: float, aside: float) -> tuple[float, float]:
+    return (
+        ahead * pose.forward_x - aside * pose.forward_y,
+        ahead * pose.forward_y + aside * pose.forward_x,
+    )
+
+
+@kernel
+def car_touch(pose: Pose, other: Pose) -> Touch:
+    """Two boxes overlap least along one of their four axes."""
+    apart_x, apart_y = single(pose.x - other.x), single(pose.y - other.y)
+    depth, normal_x, normal_y, my_face = 1e30, 0.0, 0.0, False
+    for axis in range(4):
+        owner = pose if axis < 2 else other
+        x, y = _from_centre(owner, single(axis & 1), single(~axis & 1))
+        apart = apart_x * x + apart_y * y
+        overlap = reach_along(pose, x, y) + reach_along(other, x, y) - abs(apart)
+        if overlap <= 0.0:
+            return Touch(0.0, 0.0, 0.0, 0.0, 0.0)
+        if overlap < depth:
+            side = math.copysign(1.0, apart)
+            depth, normal_x, normal_y, my_face = overlap, x * side, y * side, axis < 2
+
+    # The touch is at the other body's deepest corner, brought within the face that it meets.
+    face, corner = (pose, other) if my_face else (other, pose)
+    inwards = 1.0 if my_face else -1.0
+    ahead = (normal_x * corner.forward_x + normal_y * corner.forward_y) * inwards / FLAT_CONTACT
+    aside = (normal_y * corner.forward_x - normal_x * corner.forward_y) * inwards / FLAT_CONTACT
+    x, y = _from_centre(
+        corner,
+        corner.half_length * clamp(ahead, -1.0, 1.0),
+        corner.half_width * clamp(aside, -1.0, 1.0),
+    )
+    x, y = _nearest_in_body(face, x - apart_x * inwards, y - apart_y * inwards)
+    return Touch(
+        x + single(face.x - pose.x), y + single(face.y - pose.y), normal_x, normal_y, depth
+    )
+
+
+@kernel
+def scenery_touch(pose: Pose, sectors: Array[Sector], obstacles: Array[Obstacle]) -> Touch:
+    """The deepest touch with a wall or an obstacle."""
+    sector = sectors[pose.place.sector]
+    touch = Touch(0.0, 0.0, 0.0, 0.0, 0.0)
+    for index in range(sector.first_obstacle, sector.first_obstacle + sector.obstacle_count):
+        wrapped = index if index < len(obstacles) else index - len(obstacles)
+        touch = _deeper(_obstacle_touch(pose, obstacles[wrapped]), touch)
+    room = lesser(
+        lesser(sector.entry.wall_left, sector.exit.wall_left) - pose.place.offset,
+        lesser(sector.entry.wall_right, sector.exit.wall_right) + pose.place.offset,
+    )
+    at_an_end = sector.previous == NO_SECTOR or sector.next == NO_SECTOR
+    if room < 1.5 * pose.half_length + pose.half_width or at_an_end:
+        for probe in range(9):  # corners, the middle of each side, and the centre
+            ahead, aside = single(probe // 3 - 1), single(probe % 3 - 1)
+            x, y = _from_centre(pose, ahead * pose.half_length, aside * pose.half_width)
+            touch = _deeper(_wall_touch(pose, sectors, x, y), touch)
+    return touch
+
+
+@kernel
+def _wall_touch(pose: Pose, sectors: Array[Sector], x: float, y: float) -> Touch:
+    point_x, point_y = pose.x + x, pose.y + y
+    sector = sectors[follow_route(sectors, pose.place.sector, point_x, point_y)]
+    entry, exit = sector.entry, sector.exit
+    touch = Touch(0.0, 0.0, 0.0, 0.0, 0.0)
+    if sector.previous == NO_SECTOR:
+        touch = Touch(
+            x, y, entry.across_y, -entry.across_x, -distance_past(entry, point_x, point_y)
+        )
+    if sector.next == NO_SECTOR:
+        depth = distance_past(exit, point_x, point_y)
+        touch = _deeper(Touch(x, y, -exit.across_y, exit.across_x, depth), touch)
+    for on_left in range(2):
+        if (sector.left if on_left else sector.right).beyond != NO_SECTOR:
+            continue
+        first = entry.wall_left if on_left else -entry.wall_right
+        last = exit.wall_left if on_left else -exit.wall_right
+        first_x = single(entry.x - point_x) + entry.across_x * first
+        first_y = single(entry.y - point_y) + entry.across_y * first
+        run_x = single(exit.x - point_x) + exit.across_x * last - first_x
+        run_y = single(exit.y - point_y) + exit.across_y * last - first_y
+        # A wall that has shrunk to a point still faces across its gate.
+        run_x += 1e-3 * entry.across_y
+        run_y -= 1e-3 * entry.across_x
+        inwards = (1.0 if on_left else -1.0) / math.sqrt(run_x * run_x + run_y * run_y)
+        normal_x, normal_y = run_y * inwards, -run_x * inwards
+        depth = first_x * normal_x + first_y * normal_y
+        touch = _deeper(Touch(x, y, normal_x, normal_y, depth), touch)
+    return touch
+
+
+@kernel
+def _obstacle_touch(pose: Pose, obstacle: Obstacle) -> Touch:
+    centre_x, centre_y = single(obstacle.x - pose.x), single(obstacle.y - pose.y)
+    x, y = _nearest_in_body(pose, centre_x, centre_y)
+    away_x, away_y = x - centre_x, y - centre_y
+    distance = math.sqrt(away_x * away_x + away_y * away_y)
+    if distance > 1e-4:
+        return Touch(x, y, away_x / distance, away_y / distance, obstacle.radius - distance)
+    # Its centre is inside the body: back out the way that the car came.
+    speed = greater(math.sqrt(pose.velocity_x**2 + pose.velocity_y**2), 1e-9)
+    return Touch(x, y, -pose.velocity_x / speed, -pose.velocity_y / speed, obstacle.radius)
