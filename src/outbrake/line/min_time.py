@@ -41,7 +41,7 @@ from outbrake.line.rails import NUDGE, Bounds, Rails
 ENTRIES = 6  # four offsets and two speeds
 SHAPE_VARIANTS = [0, 1, 2, 3, 0]  # a knot's last variant nudges its speed and not its shape
 SPEED_VARIANTS = [0, 0, 0, 0, 1]
-JERK_TIME_S = 0.003  # at full scale and smoothness 1, a jerk of 1 g in this time doubles the cost
+JERK_TIME_S = 0.004  # at full scale and smoothness 1, a jerk of 1 g in this time doubles the cost
 START_SPEED_SHARE = 0.9  # of the reference line's speeds
 LAUNCH_SHARE = 0.1  # standstill has no logarithm: a stage starts at this share of its next speed
 SPEED_REACH = 0.7  # most change of w in one step
@@ -49,6 +49,7 @@ ROUNDING = 0.03  # share of the grip over which the envelope's corners are round
 DRIVE_BLUR_ROWS = 5  # of the engine's table, so that gear changes do not trap the solver
 SLOPE_PROBE = 0.25  # offset to each side at which the ground's slope is sampled
 GIVE = 1e-6
+THETA = 1 / 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -197,6 +198,7 @@ class MinTime:
         limit = np.where(pulling, at_ends(knots.traction, ENTRIES), at_ends(knots.braking, ENTRIES))
         exponent = np.where(pulling, car.traction_exponent, car.braking_exponent)[:, 0]
         shares = np.stack([along / limit, across / at_ends(knots.lateral, ENTRIES)])
+        shares = shares + THETA * (shares[:, ::-1] - shares)
         share, slopes = shares[:, :, 0], derivatives(shares)
         rounded = share**2 + ROUNDING**2
         stiffness = rounded ** (exponent / 2 - 1)

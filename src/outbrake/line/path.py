@@ -20,7 +20,7 @@ Curve = Callable[[Floats, int], Points]  # position, or a derivative of it, at e
 FULL_SCALE_ROAD_M = 12.0
 FULL_SCALE_CAR_M = 2.0
 FULL_SCALE_LENGTH_M = 100.0  # a shorter track is stepped more finely, however wide it is
-STATION_STEP_M = 1.0  # at full scale
+STATION_STEP_M = 1.5  # at full scale
 ARC_SAMPLES = 4  # per span of a curve, to measure its length
 NEWTON_STEPS = 4
 

@@ -13,7 +13,8 @@ from outbrake.line.spline import Points, Spline, curvature_of, padded, spline_ne
 # Knots are spaced as the square root of the radius, which is about evenly in time.
 SHORTEST_SPAN_M, LONGEST_SPAN_M = 1.5, 6.0  # at full scale
 SPAN_PER_ROOT_RADIUS = 0.35  # m / sqrt(m)
-SPAN_GROWTH = 0.06  # by which a span may be longer than its neighbour
+SPAN_GROWTH = 0.02  # by which a span may be longer than its neighbour
+SPAN_BLUR = 16  # spans to each side over which their lengths are averaged
 MIN_SPANS = 16
 SAMPLES_PER_SPAN = 4
 CENTRE_STEP_M = 2.0
@@ -123,7 +124,12 @@ def _knots_along(curve: Spline, scale: float) -> Floats:
     span_m = _grown_gently(wanted.clip(SHORTEST_SPAN_M, LONGEST_SPAN_M), arc, curve.closed)
     count = np.append(0.0, (2 * np.diff(arc) / (span_m[1:] + span_m[:-1])).cumsum())
     spans = max(MIN_SPANS, round(count[-1]))
-    knots = np.interp(np.linspace(0.0, count[-1], spans + 1), count, t)
+    lengths = np.diff(np.interp(np.linspace(0.0, count[-1], spans + 1), count, arc))
+    # Uneven spacing would make the curvature bulge between knots, where no limit sees it.
+    window = np.hanning(2 * SPAN_BLUR + 1) ** 2
+    around = np.pad(lengths, SPAN_BLUR, mode="wrap" if curve.closed else "symmetric")
+    positions = np.append(0.0, np.convolve(around, window, mode="valid").cumsum())
+    knots = np.interp(positions * (arc[-1] / positions[-1]), arc, t)
     return knots[:-1] if curve.closed else knots
 
 
