@@ -54,7 +54,10 @@ class Edges:
 
     def room(self, spline: Spline) -> Room:
         per_span = CHECKS_PER_SPAN * CHORDS_PER_CHECK
-        points = spline(np.arange(spline.spans * per_span + 1) / per_span)
+        samples = np.arange(spline.spans * per_span + 1) / per_span
+        if not spline.closed:  # no chord follows the last, so it has to start on the finish line
+            samples[-2] = samples[-1] - 1e-3
+        points = spline(samples)
         places = survey(self.track, self.envelope, points)["place"]
         sector = (np.searchsorted(self.s, places["s"]) - 1).clip(0, len(self.s) - 2)
         left, right = (np.interp(places["s"], self.s, offset) for offset in self._offsets)
@@ -71,7 +74,7 @@ class Edges:
         def picked(values: Floats) -> Floats:
             return values.reshape(2, -1, CHECKS_PER_SPAN).transpose(0, 2, 1)
 
-        t = (chord % per_span + np.take_along_axis(fraction, chord, 1)) / per_span
+        t = np.take_along_axis(samples[:-1] % 1 + fraction * np.diff(samples), chord, 1)
         return Room(picked(np.take_along_axis(clear, chord, 1)), picked(margin[chord]), picked(t))
 
 

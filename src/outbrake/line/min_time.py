@@ -129,6 +129,10 @@ class MinTime:
             np.stack([log_speed, at_ends(knots.turn, ENTRIES).sum(axis=0) / 2])
         )
         tyres, tyre_bends = self._tyres(knots, along, across, multipliers)
+        y = np.zeros((3, 1)) if multipliers is None else multipliers
+        pull = y[2] / (2 * GRAVITY) + y[:2] * self._along_slope.clip(0)
+        lat = at_ends(knots.lateral, ENTRIES)[:, 0]
+        drag_bends = np.sqrt(2 * pull * self._car.cornering_drag / lat)[:, None] * derivatives(across)
         others = np.concatenate(
             [
                 (along - at_ends(knots.drive, ENTRIES)).sum(axis=0, keepdims=True) / (2 * GRAVITY),
@@ -144,7 +148,7 @@ class MinTime:
         ]
         return Model(
             gradient=derivatives(cost) + jerk[0] * jerk_slope,
-            bends=np.concatenate([cost_bends, jerk_slope[None], tyre_bends]),
+            bends=np.concatenate([cost_bends, jerk_slope[None], tyre_bends, drag_bends]),
             limits=joined(limits, ENTRIES),
         )
 
@@ -202,6 +206,7 @@ class MinTime:
         share, slopes = shares[:, :, 0], derivatives(shares)
         rounded = share**2 + ROUNDING**2
         stiffness = rounded ** (exponent / 2 - 1)
+        self._along_slope = stiffness[0] * share[0] / limit[:, 0]
         at_limit = (1 + ROUNDING**2) ** (exponent / 2) + ROUNDING**exponent
         values = ((stiffness * rounded).sum(axis=0) - at_limit) / exponent
         jacobian = ((stiffness * share)[:, :, None] * slopes).sum(axis=0)
