@@ -1,1 +1,49 @@
-"""Racing-game AI: racing lines, a fast car simulator and opponents to race."""
+"""Racing-game AI: racing lines, a fast car simulator and opponents to race.
+
+The names below are the public API. Each is imported on first use, so that the command starts fast.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from outbrake.api import find_line as find_line
+    from outbrake.car.loading import load_car as load_car
+    from outbrake.car.loading import load_envelope as load_envelope
+    from outbrake.core.errors import OutbrakeError as OutbrakeError
+    from outbrake.formats.line_csv import write_line as write_line
+    from outbrake.formats.tracks import load_track as load_track
+    from outbrake.race.run import run_race as run_race
+    from outbrake.report.plots import plot_line as plot_line
+    from outbrake.report.plots import plot_race as plot_race
+    from outbrake.report.plots import plot_track as plot_track
+    from outbrake.report.replay import write_replay as write_replay
+    from outbrake.report.telemetry import write_telemetry as write_telemetry
+    from outbrake.sim.world import World as World
+
+_HOMES = {
+    "OutbrakeError": "core.errors",
+    "World": "sim.world",
+    "find_line": "api",
+    "load_car": "car.loading",
+    "load_envelope": "car.loading",
+    "load_track": "formats.tracks",
+    "plot_line": "report.plots",
+    "plot_race": "report.plots",
+    "plot_track": "report.plots",
+    "run_race": "race.run",
+    "write_line": "formats.line_csv",
+    "write_replay": "report.replay",
+    "write_telemetry": "report.telemetry",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'outbrake' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"outbrake.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,1 +1,38 @@
 """The outbrake command."""
+
+import os
+import sys
+
+from cyclopts import App, Parameter
+
+from outbrake.cli.commands import line, race, track
+from outbrake.core.errors import OutbrakeError
+
+INTERRUPTED = 130
+
+
+def _version() -> str:
+    from importlib.metadata import version
+
+    return version("outbrake")
+
+
+app = App(
+    name="outbrake",
+    help="Racing lines, and opponents that race them, from a track outline and a car.",
+    help_format="plaintext",
+    version=_version,
+    default_parameter=Parameter(negative=()),
+)
+for command in race, line, track:
+    app.command(command)
+
+
+def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads only burn time here
+    try:
+        app()
+    except OutbrakeError as error:
+        sys.exit(f"Error: {error}")
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)

@@ -18,6 +18,8 @@ from numba.core import caching
 _SOURCE_ROOT = Path(__file__).parents[2]
 _OWN_IMPORT = re.compile(rb"^from (outbrake(?:\.\w+){2,}) import", re.MULTILINE)
 
+on_compile: list[Callable[[], None]] = []  # called before an entry point is compiled
+
 
 def cache_folder() -> Path:
     return Path(os.environ.get("OUTBRAKE_CACHE_DIR") or platformdirs.user_cache_dir("outbrake"))
@@ -62,7 +64,11 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
     def load_overload(self, signature: Any, target_context: Any) -> Any:
         # The base class first loads all of Numba's compiler, which finished code does not need.
         with contextlib.suppress(OSError):
-            return self._load_overload(signature, target_context)
+            if compiled := self._load_overload(signature, target_context):
+                return compiled
+        for listener in tuple(on_compile):
+            listener()
+        return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with contextlib.suppress(OSError):  # a folder that cannot be written only costs time

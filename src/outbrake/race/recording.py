@@ -1,7 +1,16 @@
 """What is kept of a race, ten times a second for each car."""
 
-FRAME_RATE_HZ = 10
-STATE_NAMES = ("default", "overtake", "recover", "finished")
+import math
+
+from outbrake.core.clock import CONTROL_HZ, TICKS_PER_DECISION
+from outbrake.core.kernels import kernel, single
+from outbrake.core.maths import greater
+from outbrake.core.signals import Controls, Senses
+from outbrake.driver.memory import Memory, State
+from outbrake.sim.state import Vehicle
+
+FRAME_RATE_HZ = CONTROL_HZ // TICKS_PER_DECISION
+STATE_NAMES = tuple(state.name.lower() for state in State)
 
 
 class Frame:
@@ -28,3 +37,26 @@ class Frame:
     lap: int  # from 1
     state: int  # index into STATE_NAMES
     watching: int  # the car that the driver is following or avoiding, or -1
+
+
+@kernel
+def record_car(
+    frame: Frame, senses: Senses, car: Vehicle, origin_x: float, origin_y: float
+) -> None:
+    frame.x, frame.y = single(senses.x - origin_x), single(senses.y - origin_y)
+    frame.heading = math.atan2(senses.forward_y, senses.forward_x)
+    frame.speed, frame.rpm, frame.gear = senses.speed, senses.rpm, senses.gear
+    frame.long_accel, frame.lateral_accel = senses.long_accel, senses.lateral_accel
+    frame.fuel, frame.damage = senses.fuel, senses.damage
+    front = greater(car.front_left.slip, car.front_right.slip)
+    frame.slip = greater(front, greater(car.rear_left.slip, car.rear_right.slip))
+    heat, wear = senses.tyre_temperatures, senses.tyre_wear
+    frame.tyre_temperature = 0.25 * (heat[0] + heat[1] + heat[2] + heat[3])
+    frame.tyre_wear = 0.25 * (wear[0] + wear[1] + wear[2] + wear[3])
+
+
+@kernel
+def record_driver(frame: Frame, memory: Memory, controls: Controls) -> None:
+    frame.steer, frame.throttle, frame.brake = controls.steer, controls.throttle, controls.brake
+    frame.target_speed, frame.look_ahead = memory.target_speed, memory.look_ahead
+    frame.shift, frame.state, frame.watching = memory.shift, memory.state, memory.watching

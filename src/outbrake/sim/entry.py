@@ -1,7 +1,7 @@
 """The simulator's entry points. Each works on worlds `first` up to `last`."""
 
-from numpy.typing import NDArray
 import numpy as np
+from numpy.typing import NDArray
 
 from outbrake.core.kernels import entry_point
 from outbrake.core.records import Array, Table

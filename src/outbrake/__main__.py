@@ -1,0 +1,3 @@
+from outbrake.cli import main
+
+main()

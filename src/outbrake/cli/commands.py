@@ -1,0 +1,112 @@
+"""The commands. Each imports what it needs when it runs, so that `--help` is quick."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+import outbrake
+from outbrake.cli.outputs import check_outputs
+
+Json = Annotated[bool, Parameter(help="Print one JSON object and nothing else.")]
+Plot = Annotated[Path | None, Parameter(help="Draw a plot in this .png, .svg or .pdf file.")]
+TrackName = Annotated[
+    str,
+    Parameter(help="A .csv or .toml file, or highmoor, corkwood, thunderbowl or pinecrest."),
+]
+CarName = Annotated[
+    str, Parameter(help="A .toml file, or gt, formula, touring, rally, kart or rc.")
+]
+
+
+def track(track: TrackName, /, *, plot: Plot = None, json: Json = False) -> None:
+    """Describe a track: its length, corners and timing splits."""
+    from outbrake.cli import printing
+
+    check_outputs([plot], inputs=[track], plot=plot)
+    loaded = outbrake.load_track(track)
+    if plot:
+        outbrake.plot_track(loaded, plot)
+    printing.show_track(loaded, json)
+
+
+def line(
+    track: TrackName,
+    /,
+    *,
+    car: CarName = "gt",
+    method: Literal["min-time", "min-curvature"] = "min-time",
+    margin: Annotated[float, Parameter(help="Metres to keep from the road's edges.")] = 0.0,
+    output: Annotated[
+        Path | None, Parameter(name=["--output", "-o"], help="Write the line to this CSV file.")
+    ] = None,
+    plot: Plot = None,
+    json: Json = False,
+) -> None:
+    """Find a racing line and its speeds. The car may also be point-mass."""
+    from outbrake.cli import printing
+    from outbrake.cli.progress import progress_bar
+
+    check_outputs([output, plot], inputs=[track, car], plot=plot)
+    loaded = outbrake.load_track(track)
+    with progress_bar() as report:
+        report("Finding the line", None)
+        found = outbrake.find_line(loaded, car, method, margin_m=margin)
+    if plot:
+        outbrake.plot_line(loaded, found, plot)
+    if output:
+        outbrake.write_line(found, output)
+    printing.show_line(loaded, found, json)
+
+
+def race(
+    track: TrackName = "highmoor",
+    /,
+    *,
+    car: CarName = "gt",
+    cars: Annotated[int, Parameter(help="How many cars start.")] = 20,
+    laps: Annotated[int, Parameter(help="A stage is always one lap.")] = 3,
+    seed: Annotated[int, Parameter(help="The same seed gives the same race.")] = 1,
+    level: Annotated[
+        float | None,
+        Parameter(
+            help="Every driver's lap alone, from 100 to 150 percent of the reference lap. "
+            "Without it the field ranges from 100 to 103."
+        ),
+    ] = None,
+    grid: Literal["fastest-first", "reversed", "random"] = "fastest-first",
+    threads: Annotated[int | None, Parameter(help="At most; one race uses one.")] = None,
+    replay: Annotated[Path, Parameter(help="Write the replay page here.")] = Path("replay.html"),
+    no_replay: Annotated[bool, Parameter(help="Write no replay page.")] = False,
+    telemetry: Annotated[Path | None, Parameter(help="Write every car's data as CSV.")] = None,
+    plot: Plot = None,
+    json: Json = False,
+) -> None:
+    """Race a field of AI drivers, print the result and write a replay page."""
+    from outbrake.cli import printing
+    from outbrake.cli.progress import progress_bar
+
+    page = None if no_replay else replay
+    check_outputs([page, telemetry, plot], inputs=[track, car], plot=plot)
+    with progress_bar() as report:
+        report("Loading", None)
+        result = outbrake.run_race(
+            track,
+            car,
+            cars=cars,
+            laps=laps,
+            seed=seed,
+            level=level,
+            grid=grid,
+            threads=threads,
+            record=bool(page or telemetry or plot),
+            report=report,
+        )
+        report("Writing", None)
+        if plot:
+            outbrake.plot_race(result, plot)
+        if telemetry:
+            outbrake.write_telemetry(result, telemetry)
+        if page:
+            outbrake.write_replay(result, page)
+    printing.show_race(result, page, json)

@@ -1,0 +1,23 @@
+"""Refuses output files that cannot work, before any work is done or any file is written."""
+
+import os
+from pathlib import Path
+
+from outbrake.core.errors import OutbrakeError
+
+PLOT_SUFFIXES = (".png", ".svg", ".pdf")
+
+
+def check_outputs(outputs: list[Path | None], inputs: list[str], plot: Path | None) -> None:
+    if plot and plot.suffix.lower() not in PLOT_SUFFIXES:
+        raise OutbrakeError(f"{plot}: a plot's name must end in {', '.join(PLOT_SUFFIXES)}.")
+    taken = {Path(name).resolve() for name in inputs if os.path.isfile(name)}  # noqa: PTH113
+    for path in filter(None, outputs):
+        target = path.resolve()
+        if target in taken:
+            raise OutbrakeError(f"{path}: this command already uses that file. Give another name.")
+        taken.add(target)
+        if os.path.isdir(target):  # noqa: PTH112 (Path's methods raise on overlong names)
+            raise OutbrakeError(f"{path}: is a folder. Give a file name.")
+        if not os.access(target.parent, os.W_OK):
+            raise OutbrakeError(f"{path}: its folder is missing or cannot be written to.")

@@ -1,0 +1,108 @@
+"""What each command prints: tables for people, or one JSON object for programs."""
+
+import dataclasses
+import json
+import sys
+import webbrowser
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+if TYPE_CHECKING:
+    from outbrake.line.model import Line
+    from outbrake.race.results import CarResult, RaceResult
+    from outbrake.track.model import Track
+
+KMH = 3.6
+
+
+def _print(*lines: str | Table) -> None:
+    console = Console(markup=False, emoji=False, highlight=False)
+    for line in lines:
+        if isinstance(line, str):  # names come from files, and must not steer the terminal
+            console.print("".join(filter(str.isprintable, line)), soft_wrap=True)
+        else:
+            console.print(line)
+
+
+def _print_json(summary: dict[str, Any]) -> None:
+    print(json.dumps(summary, allow_nan=False))
+
+
+def _table(*headings: str) -> Table:
+    table = Table(box=box.SIMPLE_HEAD)
+    for heading in headings:
+        table.add_column(heading, justify="left" if heading in ("Driver", "Type") else "right")
+    return table
+
+
+def _clock(seconds: float) -> str:
+    minutes, rest = divmod(round(seconds, 3), 60)
+    return f"{minutes:.0f}:{rest:06.3f}"
+
+
+def show_track(track: "Track", as_json: bool) -> None:
+    if as_json:
+        corners = [{**dataclasses.asdict(c), "type": c.type.name.lower()} for c in track.corners]
+        names = "name", "length_m", "closed", "width_m", "splits_m"
+        summary = {name: getattr(track, name) for name in names}
+        _print_json({**summary, "pit_boxes": len(track.pit_boxes), "corners": corners})
+        return
+    table = _table("Corner", "Type", "Turn", "Apex m", "Radius m", "Angle °")
+    for corner in track.corners:
+        sizes = f"{corner.apex_m:,.0f}", f"{corner.radius_m:,.1f}", f"{corner.angle_deg:.0f}"
+        table.add_row(str(corner.number), corner.type.name.lower(), corner.direction, *sizes)
+    kind = "loop" if track.closed else "stage"
+    splits = ", ".join(f"{split:,.0f}" for split in track.splits_m)
+    _print(
+        f"{track.name}: a {kind} of {track.length_m:,.0f} m, {track.width_m:.1f} m wide",
+        f"Timing splits at {splits or 0} m; {len(track.pit_boxes)} pit boxes",
+        table,
+    )
+
+
+def show_line(track: "Track", line: "Line", as_json: bool) -> None:
+    length_m = (len(line.speed_mps) - (not track.closed)) * line.path.step_m
+    slowest, fastest = float(line.speed_mps.min()), float(line.speed_mps.max())
+    if as_json:
+        summary = {name: getattr(line, name) for name in ("method", "lap_time_s", "solve_time_s")}
+        speeds = {"min_speed_mps": slowest, "max_speed_mps": fastest}
+        _print_json({"track": track.name, **summary, "length_m": length_m, **speeds})
+        return
+    _print(
+        f"{track.name}, {line.method}: {_clock(line.lap_time_s)} over {length_m:,.0f} m",
+        f"From {slowest * KMH:.0f} to {fastest * KMH:.0f} km/h; found in {line.solve_time_s:.2f} s",
+    )
+
+
+def show_race(race: "RaceResult", replay: Path | None, as_json: bool) -> None:
+    if as_json:
+        names = "laps", "seed", "reference_lap_s", "car_seconds", "sim_cpu_s"
+        summary = {"track": race.track.name, "car": race.car_name}
+        summary |= {name: getattr(race, name) for name in names}
+        results = [dataclasses.asdict(result) for result in race.results]
+        _print_json({**summary, "replay": replay and str(replay), "results": results})
+        return
+    table = _table("Pos", "Car", "Driver", "Grid", "Time", "Best lap", "Damage")
+    for position, result in enumerate(race.results, 1):
+        best = _clock(min(result.lap_times_s)) if result.lap_times_s else ""
+        entry = str(position), str(result.car), result.driver, str(result.grid)
+        table.add_row(*entry, _race_time(result, race.results[0]), best, f"{result.damage:.0%}")
+    laps = f"{race.laps} laps" if race.laps > 1 else "1 lap"
+    _print(
+        f"{race.track.name}: {race.car_name}, {laps}; reference lap {_clock(race.reference_lap_s)}",
+        table,
+    )
+    if replay:
+        _print(f"Replay: {replay}")
+        if sys.stdin.isatty() and sys.stdout.isatty():
+            webbrowser.open(replay.resolve().as_uri())
+
+
+def _race_time(result: "CarResult", winner: "CarResult") -> str:
+    if result.time_s is None or winner.time_s is None:
+        return "did not finish"
+    return _clock(result.time_s) if result is winner else f"+{result.time_s - winner.time_s:.3f}"

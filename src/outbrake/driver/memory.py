@@ -1,0 +1,90 @@
+"""A driver's settings, and what the driver carries from one step to the next."""
+
+import enum
+from typing import NamedTuple
+
+from outbrake.core.records import Array, new_records
+from outbrake.driver.plan import Plan
+from outbrake.driver.profile import Profile
+
+
+class State(enum.IntEnum):
+    DEFAULT = 0
+    OVERTAKE = 1
+    RECOVER = 2
+    FINISHED = 3
+
+
+class Technique:
+    """How a driver works the controls. The same values serve every car and track."""
+
+    pace: float = 1.0  # fraction of the best driver's grip and power that this one uses
+    reaction: float = 0.2  # s after the lights
+    planned_grip: float = 0.965  # of the car's; the rest is kept for corrections
+    preview: float = 0.12  # s by which steering leads the path, as the car takes time to respond
+    path_rate: float = 2.2  # rad/s at which an error across the path is closed
+    path_damping: float = 0.9
+    yaw_gain: float = 7.0  # 1/s
+    tail_limit: float = 0.8  # of the peak slip angle, beyond which the driver eases the steering
+    tail_gain: float = 1.0
+    most_front_slip: float = 1.1  # of the peak
+    speed_gain: float = 5.0  # 1/s
+    speed_preview: float = 0.03  # s
+    wide_allowance: float = 0.2  # car widths that the car may run wide before the driver lifts
+    wide_gain: float = 0.12  # fraction of speed given up for each car width beyond that
+    traction_use: float = 1.05  # of the envelope
+    braking_use: float = 1.15
+    most_spin: float = 0.95  # combined slip of a driven tyre, as a multiple of the peak
+    most_lock: float = 1.3  # and of a braked one
+    slip_gain: float = 0.3  # pedal taken off at once per unit of excess slip
+    slip_trim_rate: float = 4.0  # and per second
+    following_time: float = 0.28  # s
+    following_braking: float = 0.4  # of the car's, kept for closing on a slower car
+    lane_change_time: float = 1.3  # s from the racing line to a lane
+    side_gap: float = 0.3  # car widths that count as room beside another car
+
+
+class Memory:
+    station: int  # the nearest in the plan
+    side: float  # of the path being followed: see `driver.plan`
+    side_rate: float  # 1/s
+    wanted_side: float
+    speed_cap: float  # m/s, for traffic
+    grip: float  # fraction of the envelope's that the car has now
+    grip_level: int  # the planned speeds to blend: this level and the next
+    grip_blend: float
+    throttle_trim: float  # what wheel spin and lock-up have taken off the pedals
+    brake_trim: float
+    long_use: float  # share of the front tyres' grip that the pedals are using
+    clock: float  # s since the lights
+    next_decision: float  # s from now
+    held_up: float  # s spent behind a slower car
+    passing: float  # s left of an attempt to pass
+    passing_side: float
+    stalled: float  # s for which the car has not moved
+    reversing: float  # s left
+    state: int
+    watching: int  # a rival, or -1
+    error: float  # m to the left of the path
+    alignment: float  # cosine of the angle between the car and the path
+    target_speed: float  # m/s; these three are kept to be shown
+    shift: float  # m to the left of the racing line
+    look_ahead: float  # m
+    stopping: bool  # told to come to rest
+    seed: int
+
+
+class Knowledge(NamedTuple):
+    """All that drivers of one kind of car know before they start."""
+
+    plan: Plan
+    profile: Array[Profile]  # one row
+    track_length: float  # m
+    closed: bool
+
+
+def new_techniques(shape: int | tuple[int, ...]) -> Array[Technique]:
+    techniques = new_records(Technique, shape)
+    for name in Technique.__annotations__:
+        techniques[name] = getattr(Technique, name)
+    return techniques

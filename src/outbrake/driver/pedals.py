@@ -1,0 +1,115 @@
+"""Pedals and gears: threshold braking, traction control, shifting and the launch."""
+
+import math
+
+from outbrake.core.kernels import kernel, single
+from outbrake.core.maths import clamp, greater, lerp, lesser
+from outbrake.core.signals import Controls, Senses
+from outbrake.driver.memory import Memory, Technique
+from outbrake.driver.profile import Profile
+from outbrake.driver.steering import axle_slides
+
+LEAST_LONG_SLIP = single(0.35)  # of the peak; allowed however much the tyre is cornering
+UPSHIFT_GROUND_SPEED = single(0.92)  # of the shift speed; wheel spin alone is no reason to shift
+DOWNSHIFT = single(0.88)  # of the lower gear's shift speed
+CLUTCH_RELEASE = single(0.25)  # s
+
+
+@kernel
+def spare_grip(lateral_use: float, roundness: float) -> float:
+    """The share of the tyres' grip along the path that cornering leaves."""
+    use = lesser(abs(lateral_use), 1.0)
+    return lerp(1.0 - use, math.sqrt(1.0 - use * use), roundness)
+
+
+@kernel
+def _excess_slip(spin: float, slide: float, most: float) -> float:
+    return spin - math.sqrt(greater(most * most - slide * slide, LEAST_LONG_SLIP * LEAST_LONG_SLIP))
+
+
+@kernel
+def _wheel_excess(
+    profile: Profile, technique: Technique, senses: Senses, steer: float
+) -> tuple[float, float]:
+    """How far past its allowed slip the worst driven wheel spins, and the worst wheel locks."""
+    per_peak = 1.0 / (greater(abs(senses.speed), profile.crawl_speed) * profile.peak_slip_ratio)
+    swing = senses.yaw_rate * profile.half_track
+    front_slide, rear_slide = axle_slides(profile, senses)
+    angle = steer * profile.steering_lock
+    lead = 1.0 + angle * (front_slide - 0.5 * angle)  # a steered wheel's path is longer
+    wheels = senses.wheel_speeds
+    front_left, front_right = (
+        wheels[0] - (senses.speed - swing) * lead,
+        wheels[1] - (senses.speed + swing) * lead,
+    )
+    rear_left, rear_right = wheels[2] - senses.speed + swing, wheels[3] - senses.speed - swing
+    front_slide = (angle - front_slide) / profile.peak_slip_angle
+    rear_slide /= profile.peak_slip_angle
+
+    front_spin = _excess_slip(0.5 * (front_left + front_right) * per_peak, 0.0, technique.most_spin)
+    rear_spin = _excess_slip(
+        0.5 * (rear_left + rear_right) * per_peak, rear_slide, technique.most_spin
+    )
+    front_lock = _excess_slip(
+        -lesser(front_left, front_right) * per_peak, 0.5 * front_slide, technique.most_lock
+    )
+    rear_lock = _excess_slip(
+        -lesser(rear_left, rear_right) * per_peak, rear_slide, technique.most_lock
+    )
+    return greater(front_spin, rear_spin), greater(front_lock, rear_lock)
+
+
+@kernel
+def work_pedals(
+    profile: Profile,
+    technique: Technique,
+    memory: Memory,
+    senses: Senses,
+    controls: Controls,
+    along: float,
+    drive: float,
+    step: float,
+) -> None:
+    """Ask the tyres for `along` m/s², easing off as a wheel spins or locks."""
+    spin, lock = _wheel_excess(profile, technique, senses, controls.steer)
+    trim = technique.slip_trim_rate * step
+    memory.throttle_trim = clamp(memory.throttle_trim + trim * clamp(spin, -0.5, 2.0), 0.0, 0.9)
+    memory.brake_trim = clamp(memory.brake_trim + trim * clamp(lock, -0.5, 2.0), 0.0, 0.7)
+    along *= 1.0 + senses.fuel / profile.mass
+    along += profile.engine_braking
+    throttle = clamp(along / (drive + profile.engine_braking), 0.0, 1.0)
+    brake = clamp(-along / profile.full_brake, 0.0, 1.0)
+    controls.throttle = throttle * greater(
+        1.0 - memory.throttle_trim - technique.slip_gain * greater(spin, 0.0), 0.0
+    )
+    controls.brake = brake * greater(
+        1.0 - memory.brake_trim - technique.slip_gain * greater(lock, 0.0), 0.2
+    )
+
+
+@kernel
+def choose_gear(profile: Profile, senses: Senses) -> int:
+    gear = senses.gear
+    if gear < 1:
+        gear = 1
+        while senses.speed > profile.shift_speeds[gear]:
+            gear += 1
+        return gear
+    wheels = senses.wheel_speeds
+    driven = 0.5 * lerp(wheels[2] + wheels[3], wheels[0] + wheels[1], profile.front_drive)
+    shift_speed = profile.shift_speeds[gear]
+    if driven > shift_speed and senses.speed > UPSHIFT_GROUND_SPEED * shift_speed:
+        return gear + 1
+    if gear > 1 and senses.speed < DOWNSHIFT * profile.shift_speeds[gear - 1]:
+        return gear - 1
+    return gear
+
+
+@kernel
+def launch(profile: Profile, senses: Senses, controls: Controls, since_reacting: float) -> None:
+    """Hold the revs against the brake, then feed the clutch in."""
+    if since_reacting < CLUTCH_RELEASE and senses.speed < profile.crawl_speed:
+        controls.clutch = clamp(1.0 - since_reacting / CLUTCH_RELEASE, 0.0, 1.0)
+        if since_reacting < 0.0:
+            controls.brake = 0.3
+            controls.throttle = clamp(5.0 * (1.0 - senses.rpm / profile.launch_rpm), 0.0, 1.0)

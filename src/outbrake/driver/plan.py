@@ -1,0 +1,117 @@
+"""What a driver knows of the track: the racing line, a lane down each side, and their speeds.
+
+The three share their stations. A path between them is a blend, `side`: -1 is the right lane, 0 the
+racing line and 1 the left lane. Two cars in opposite lanes have room to run side by side.
+"""
+
+import dataclasses
+from typing import Annotated
+
+import numpy as np
+
+from outbrake.car.envelope import Envelope
+from outbrake.core.records import Array, Double, Floats, Table, new_table
+from outbrake.line.model import Line, Path
+from outbrake.line.solve import find_line
+from outbrake.line.speed import speed_limits
+from outbrake.track.corridor import corridor
+from outbrake.track.model import Track
+
+RIGHT_LANE, RACING_LINE, LEFT_LANE = 0, 1, 2
+GRIP_LEVELS = (1.0, 0.9, 0.7, 0.3)  # fractions of the car's grip for which speeds are planned
+SMOOTHNESS = 3.0  # a car needs time to change direction, which the fastest line does not allow
+
+# In car widths.
+EDGE_MARGIN = 0.05
+SOLID_MARGIN = 0.4  # from a wall or an obstacle
+LANE_GAP = 0.45  # between cars in opposite lanes
+NARROWEST_LANE = 1.25
+
+
+class Station:
+    x: Double  # m
+    y: Double
+    forward_x: float
+    forward_y: float
+    curvature: float  # 1/m
+    climb: float  # these four are as in `line.model.Path`
+    bank: float
+    dip: float
+    grip: float
+    resistance: float
+    offset: float  # m to the left of the centre line
+    step: float  # m to the next station
+    squares: Annotated[Array[float], (len(GRIP_LEVELS),)]  # the fastest safe speed, squared
+    by_distance: int  # the station that lies this row's fraction of the way along the centre line
+    track_fraction: float  # of the way along the centre line
+
+
+Plan = Table[Station]  # [station, lane]
+
+
+def plan_for(track: Track, envelope: Envelope, *, lanes: bool = True) -> tuple[Plan, Line]:
+    """A driver's plan and its racing line. Without `lanes`, all three are the racing line."""
+    width = envelope.width_m
+    left, right = _safe_edges(track, width)
+    line = find_line(
+        _between(track, left, right), envelope, margin_m=EDGE_MARGIN * width, smoothness=SMOOTHNESS
+    )
+    paths = [line.path] * 3
+    if lanes:
+        lane = np.maximum((left - right - LANE_GAP * width) / 2, NARROWEST_LANE * width)
+        lane = np.minimum(lane, left - right)
+        for index, edges in (RIGHT_LANE, (right + lane, right)), (LEFT_LANE, (left, left - lane)):
+            paths[index] = find_line(_between(track, *edges), envelope, "min-curvature").path
+
+    distances = line.path.track_s_m
+    plan = new_table(Station, len(distances), len(paths))
+    for index, path in enumerate(paths):
+        _fill_lane(plan[:, index], path, envelope, distances, track.length_m)
+    evenly = (np.arange(len(distances)) + 0.5) * track.length_m / len(distances)
+    plan["by_distance"] = np.searchsorted(distances, evenly).clip(0, len(distances) - 1)[:, None]
+    plan["track_fraction"] = (distances / track.length_m)[:, None]
+    return plan, line
+
+
+def _safe_edges(track: Track, car_width: float) -> tuple[Floats, Floats]:
+    """The corridor, drawn back from anything solid as far as its width allows."""
+    gates = track.gates()
+    left, right = corridor(track, car_width)
+    clear_left = np.where(left < gates["edge_left"], 0.0, gates["wall_left"] - left)
+    clear_right = np.where(-right < gates["edge_right"], 0.0, gates["wall_right"] + right)
+    most = np.maximum(left - right - car_width, 0.0) / 3
+    return (
+        left - np.clip(SOLID_MARGIN * car_width - clear_left, 0.0, most),
+        right + np.clip(SOLID_MARGIN * car_width - clear_right, 0.0, most),
+    )
+
+
+def _between(track: Track, left: Floats, right: Floats) -> Track:
+    """The track with its road cut down to these offsets."""
+    sectors = np.array(track.sectors)
+    main = sectors[: len(track.main)]
+    for gate, rows in ("entry", slice(None, -1)), ("exit", slice(1, None)):
+        main[gate]["edge_left"], main[gate]["edge_right"] = left[rows], -right[rows]
+    return dataclasses.replace(track, sectors=sectors, obstacles=track.obstacles[:0])
+
+
+def _fill_lane(
+    lane: Array[Station], path: Path, envelope: Envelope, distances: Floats, length: float
+) -> None:
+    along = np.maximum.accumulate(path.track_s_m)
+    rows = np.arange(len(along) + path.closed, dtype=float)
+    position = np.interp(distances, np.append(along, length)[: len(rows)], rows)
+
+    def sampled(values: Floats) -> Floats:
+        return np.interp(position, rows, np.resize(values, len(rows)))
+
+    heading = np.exp(1j * path.heading_rad)
+    lane["x"], lane["y"] = sampled(path.x_m), sampled(path.y_m)
+    lane["forward_x"], lane["forward_y"] = sampled(heading.real), sampled(heading.imag)
+    lane["offset"], lane["resistance"] = sampled(path.offset_m), sampled(path.rolling_resistance)
+    for name in "curvature", "climb", "bank", "dip", "grip":
+        lane[name] = sampled(getattr(path, name))
+    lane["step"] = np.maximum(np.diff(position, append=len(along)), 0.01) * path.step_m
+    for level, grip in enumerate(GRIP_LEVELS):
+        limits = speed_limits(dataclasses.replace(path, grip=path.grip * grip), envelope)
+        lane["squares"][:, level] = sampled(limits**2)
