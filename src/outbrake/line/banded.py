@@ -25,13 +25,19 @@ class BandedSystem:
         # Entry [i, j] of the matrix is at [i + width, j - i + width]. Spare rows at the top spare
         # the kernels from treating the first unknowns differently.
         self._band = np.empty((size + self._width, self._width + 1))
-        self._products = np.zeros(columns.shape[1])
+        self._blocks = np.zeros((len(columns), *columns.shape))
 
-    def factor(self, rows: Floats, diagonal: float) -> None:
-        """Become `diagonal` times the identity plus the outer products of [row, entry, span]."""
+    def factor(self, terms: list[tuple[Floats, Floats]], diagonal: float) -> None:
+        """Become `diagonal` times the identity, plus a weighted sum of outer products.
+
+        Each term is rows as [row, entry, span], and their weights as [row, span].
+        """
+        self._blocks.fill(0.0)
+        for rows, weights in terms:
+            _add_products(self._blocks, np.ascontiguousarray(rows), np.ascontiguousarray(weights))
         self._band.fill(0.0)
         self._band[:, -1] = diagonal
-        _factor(self._band, self._columns, np.ascontiguousarray(rows), self._products)
+        _factor(self._band, self._columns, self._blocks)
 
     def solve(self, right_side: Floats) -> Floats:
         """Solve for a right side that is given span by span, as [entry, span]."""
@@ -42,18 +48,26 @@ class BandedSystem:
 
 
 @entry_point
-def _factor(band: Floats, columns: Integers, rows: Floats, products: Floats) -> None:
-    """Add the outer products to `band` and replace it by its factor, with the diagonal inverted."""
-    width = band.shape[1] - 1
-    for first in range(rows.shape[1]):
-        for second in range(first + 1):
-            for row in range(rows.shape[0]):
+def _add_products(blocks: Floats, rows: Floats, weights: Floats) -> None:
+    """Add to the lower triangle of each span's block, [entry, entry, span]."""
+    for row in range(rows.shape[0]):
+        for first in range(rows.shape[1]):
+            for second in range(first + 1):
                 for span in range(rows.shape[2]):
-                    products[span] += rows[row, first, span] * rows[row, second, span]
-            for span in range(rows.shape[2]):
+                    product = rows[row, first, span] * rows[row, second, span]
+                    blocks[first, second, span] += weights[row, span] * product
+
+
+@entry_point
+def _factor(band: Floats, columns: Integers, blocks: Floats) -> None:
+    """Add the blocks to `band` and replace it by its factor, with the diagonal inverted."""
+    width = band.shape[1] - 1
+    for span in range(columns.shape[1]):
+        for first in range(len(columns)):
+            for second in range(first + 1):
                 one, other = columns[first, span], columns[second, span]
-                band[max(one, other) + width, width - abs(one - other)] += products[span]
-                products[span] = 0.0
+                place = max(one, other) + width, width - abs(one - other)
+                band[place] += blocks[first, second, span]
     for row in range(width, len(band)):
         pivot = band[row, width]
         floor = PIVOT_FLOOR * pivot

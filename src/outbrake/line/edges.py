@@ -17,6 +17,7 @@ from outbrake.track.model import Track, points_across
 CHECKS_PER_SPAN = 2  # on each side, each at the tightest place in its part of the span
 CHORDS_PER_CHECK = 2
 SEARCH_WIDTHS = 1.5  # road widths along the track within which an edge can be the nearest
+LEGAL_OVERSHOOT = 0.01  # car widths past an edge, beyond which a line is not returned
 MARGIN_SHARE = 0.4  # of the spare width, the most that the margin takes on each side
 
 
@@ -39,6 +40,7 @@ class Edges:
             points_across(gates, offset).view(np.complex128)[:, 0] for offset in self._offsets
         )
         self._nearby = self._nearby_gates()
+        self._last: tuple[Points, Room] | None = None
 
     def _nearby_gates(self) -> Integers:
         """For each sector, the first and last gate to search. A loop's count on past its ends."""
@@ -53,6 +55,20 @@ class Edges:
         return np.column_stack([first, last]).clip(0, len(laps) - 1) - shift
 
     def room(self, spline: Spline) -> Room:
+        """The tightest places. The last answer is kept, as a line is often asked about twice."""
+        if self._last is None or not np.array_equal(self._last[0], spline.controls):
+            self._last = spline.controls, self._measured(spline)
+        return self._last[1]
+
+    def blocked_at_m(self, spline: Spline) -> float | None:
+        """Where along the track the car is furthest over an edge, or None for a legal line."""
+        clear_m = self.room(spline).clear_m.min(axis=(0, 1))
+        if clear_m.min() >= -LEGAL_OVERSHOOT * self.envelope.width_m:
+            return None
+        spots = survey(self.track, self.envelope, spline(spline.knots))
+        return float(spots["place"]["s"][clear_m.argmin()])
+
+    def _measured(self, spline: Spline) -> Room:
         per_span = CHECKS_PER_SPAN * CHORDS_PER_CHECK
         samples = np.arange(spline.spans * per_span + 1) / per_span
         if not spline.closed:  # no chord follows the last, so it has to start on the finish line

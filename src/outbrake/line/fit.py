@@ -1,31 +1,52 @@
-"""Solves an objective between the true edges, of which each solve sees only a linear model."""
+"""Solves an objective between the true edges, of which each solve sees only a linear model.
 
-from outbrake.line.interior_point import LOG, Iterate, minimise
+A rough solve finds where the line goes. If that is far from the rails' reference, it becomes the
+next reference: the normals of a racing line cross far less than those of a centre line. Warm-started
+solves then finish the line, each with the edges measured again from the one before.
+"""
+
+from collections.abc import Callable
+
+from outbrake.line.edges import Edges
+from outbrake.line.interior_point import Iterate, minimise, LOG
 from outbrake.line.objective import Objective
+from outbrake.line.rails import Rails
 from outbrake.line.spline import Spline
 
-GAPS = [(1e-1, 1e-4), (1e-3, 1e-6), (1e-5, 1e-6), (1e-5, 1e-6), (1e-5, 1e-6), (1e-5, 1e-6)]
-TOLERANCE = 0.002
+# Each solve's first and last mean of slack times multiplier, against a span's cost of about 1.
+FIRST_GAPS = (1e-1, 1e-2)
+ROUGH_GAPS = (1e-1, 2e-4)
+FINE_GAPS = [(1e-3, 1e-6)] + [(1e-5, 1e-6)] * 7
+MAX_REFERENCES = 5
+MAX_DISTORTION = 0.3  # rad of heading, or log of stretch, between a line and its reference
+EDGE_TOLERANCE = 0.002  # car widths past its margin at which a line is finished
 
 
 def roughed_out(objective: Objective) -> Spline:
-    rails, x = objective.rails, objective.start
-    objective.renew(x, rails.bounds(objective.offsets(x), rails.edges.room(rails.reference)))
-    return rails.spline(objective.offsets(minimise(objective, Iterate(x), 1e-1, 1e-3).x))
+    """A quick first guess, which may be off the road here and there."""
+    return _solved(objective, Iterate(objective.start), FIRST_GAPS)[1]
 
 
-def fitted(objective: Objective) -> Spline:
-    rails, iterate = objective.rails, Iterate(objective.start)
-    room = rails.edges.room(rails.reference)
-    for count, gaps in enumerate(GAPS):
-        objective.renew(iterate.x, rails.bounds(objective.offsets(iterate.x), room))
-        iterate = minimise(objective, iterate, *gaps)
-        curve = rails.spline(objective.offsets(iterate.x))
-        room = rails.edges.room(curve)
-        LOG.append(f"{(room.margin_m - room.clear_m).max() * 1000:.0f}mm")
-        if (
-            count
-            and (room.margin_m - room.clear_m).max() < TOLERANCE * rails.edges.envelope.width_m
-        ):
+def fitted(objective_on: Callable[[Rails], Objective], edges: Edges, curve: Spline) -> Spline:
+    """The best line near `curve`. It is on the road unless the car does not fit through."""
+    for _ in range(MAX_REFERENCES):
+        objective = objective_on(Rails(edges, curve))
+        iterate, curve = _solved(objective, Iterate(objective.start), ROUGH_GAPS)
+        if objective.rails.distortion(objective.offsets(iterate.x)) < MAX_DISTORTION:
+            break
+    LOG.append('|')
+    for gaps in FINE_GAPS:
+        iterate, curve = _solved(objective, iterate, gaps)
+        room = edges.room(curve)
+        LOG.append(f"{(room.margin_m - room.clear_m).max()*1000:.0f}mm")
+        if (room.margin_m - room.clear_m).max() < EDGE_TOLERANCE * edges.envelope.width_m:
             break
     return curve
+
+
+def _solved(
+    objective: Objective, start: Iterate, gaps: tuple[float, float]
+) -> tuple[Iterate, Spline]:
+    objective.renew(start.x)
+    iterate = minimise(objective, start, *gaps)
+    return iterate, objective.rails.spline(objective.offsets(iterate.x))

@@ -6,12 +6,15 @@ s >= 0, gradient g, Jacobian J and a positive (Gauss-Newton) Hessian H, Newton's
 
     g + J'y = 0        r = c + s - give y = 0        s y = target
 
-reduces, with D = 1 / (s / y + give) and e = r + target / y - s, to
+reduces, with D = 1 / (s / y + give), u = target / y - s and e = r + u, to
 
-    (H + J'DJ) dx = -(g + J'(y + D e))        dy = D (J dx + e)        ds = target / y - s - s dy / y
+    (H + J'DJ) dx = -(g + J'(y + D e))        dy = D (J dx + e)        ds = u - s dy / y
 
 The matrix is banded, so a step takes time in proportion to the track's length. Mehrotra's
 predictor, a step with target zero, chooses the target for the real step.
+
+There is no line search, which would slow the whole track for one corner. Instead, where H is too
+small and the steps swing to and fro, H is raised for those spans alone.
 """
 
 from dataclasses import dataclass
@@ -27,6 +30,7 @@ TO_BOUNDARY = 0.995  # share of the way to zero that a slack or multiplier may g
 FASTEST_DESCENT = 0.03  # least ratio of the next target to the present mean of s y
 DAMPING = 1e-9  # on the diagonal, for unknowns that nothing depends on
 FEASIBLE = 2e-3  # largest |r| at a solution; limits are scaled to be of order one
+CAUTION = 3.0  # factor on a span's H each time that it swings back with a growing residual
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +38,8 @@ class Limits:
     """Constraints `values <= 0`, one of each kind for every span."""
 
     values: Floats  # [kind, span]
-    jacobian: Floats  # [kind, entry, span]
-    give: Floats  # [kind, 1]
+    jacobian: Floats  # [kind, entry, span]; any entries left off the end are zero
+    give: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +47,8 @@ class Model:
     """A problem near one point. The cost of a typical span is of order one."""
 
     gradient: Floats  # [entry, span]
-    bends: Floats  # [row, entry, span]; the sum of their outer products is H
-    limits: Limits
+    bends: list[Floats]  # each [row, entry, span]; the sum of the rows' outer products is H
+    limits: list[Limits]
 
 
 class Problem(Protocol):
@@ -52,81 +56,98 @@ class Problem(Protocol):
     columns: Integers  # [entry, span]: the unknowns that each span depends on
     reach: Floats  # the most that each unknown may change in one step
 
-    def model(self, x: Floats, multipliers: Floats | None) -> Model: ...
+    def model(self, x: Floats, multipliers: Floats | None) -> Model:
+        """Without multipliers, only the limits are used."""
 
 
 @dataclass(frozen=True, eq=False)
 class Iterate:
     x: Floats
-    multipliers: Floats | None = None
+    multipliers: Floats | None = None  # [kind, span], of an earlier solve of a similar problem
 
 
 def minimise(problem: Problem, start: Iterate, first_gap: float, last_gap: float) -> Iterate:
     """Follow the central path as the mean of s y falls from `first_gap` to `last_gap`."""
-    x = start.x
-    system = BandedSystem(problem.columns, len(x), problem.closed)
-    model = problem.model(x, start.multipliers)
-    known = 0.0 if start.multipliers is None else start.multipliers
-    slack = np.maximum(
-        model.limits.give * known - model.limits.values, first_gap / (known + np.sqrt(first_gap))
-    )
-    y = first_gap / slack
+    solver = _Solver(problem, start, first_gap)
     for count in range(MAX_STEPS):
-        model = problem.model(x, y)
-        residual = model.limits.values + slack - model.limits.give * y
-        gap = float((slack * y).mean())
-        if TRACE:
-            print(
-                count,
-                f"gap {gap:.1e} res {np.abs(residual).max():.1e} {np.abs(residual).max(1).argmax()}",
-                getattr(problem, "cost", 0),
-                end=" ",
-            )
-        if gap < 2 * last_gap and np.abs(residual).max() < FEASIBLE:
+        if not solver.step(last_gap):
             break
-        dx, ds, dy = _direction(system, problem.columns, model, slack, y, residual, last_gap)
-        primal = min(_longest_step(slack, ds), 1.0 / max(1.0, np.abs(dx / problem.reach).max()))
-        if not np.isfinite(dx).all():
-            break
-        if TRACE:
-            print(f"{primal:.2f} {_longest_step(y, dy):.2f} {np.abs(dx / problem.reach).max():.3f}")
-        x, slack, y = x + primal * dx, slack + primal * ds, y + _longest_step(y, dy) * dy
     LOG.append(count)
-    return Iterate(x, y)
-
+    return Iterate(solver.x, solver.y)
 
 TRACE = False
 LOG = []
 
+class _Solver:
+    def __init__(self, problem: Problem, start: Iterate, gap: float) -> None:
+        self._problem, self.x = problem, start.x
+        self._system = BandedSystem(problem.columns, len(start.x), problem.closed)
+        limits = problem.model(start.x, None).limits
+        self._give = np.array([[part.give] for part in limits for _ in part.values])
+        known = 0.0 if start.multipliers is None else start.multipliers
+        room = self._give * known - np.concatenate([part.values for part in limits])
+        self._slack = np.maximum(room, gap / (known + np.sqrt(gap)))
+        self.y = gap / self._slack
+        self._jacobian = np.zeros((len(self.y), *problem.columns.shape))
+        self._caution = np.ones(problem.columns.shape[1])
+        self._last_move = np.zeros(problem.columns.shape)
+        self._last_error = np.zeros_like(self._caution)
+        self._swung = np.zeros(len(self._caution), bool)
 
-def _direction(
-    system: BandedSystem,
-    columns: Integers,
-    model: Model,
-    slack: Floats,
-    y: Floats,
-    residual: Floats,
-    least_target: float,
-) -> tuple[Floats, Floats, Floats]:
-    """The predictor-corrector changes to x, the slacks and the multipliers."""
-    jacobian = model.limits.jacobian
-    ratio = slack / y
-    stiffness = 1.0 / (ratio + model.limits.give)
-    system.factor(np.concatenate([model.bends, jacobian * np.sqrt(stiffness)[:, None]]), DAMPING)
+    def step(self, last_gap: float) -> bool:
+        """Take one step, unless the problem is solved or its numbers have broken down."""
+        model = self._problem.model(self.x, self.y)
+        residual = self._take_limits(model.limits) + self._slack - self._give * self.y
+        error = np.abs(residual).max(axis=0)
+        if TRACE: print(f"gap {(self._slack * self.y).mean():.1e} res {error.max():.1e} {np.abs(residual).max(1).argmax()}@{error.argmax()} c {self._caution.max()}")
+        if (self._slack * self.y).mean() < 2 * last_gap and error.max() < FEASIBLE:
+            return False
+        self._caution[self._swung & (error > np.maximum(0.7 * self._last_error, FEASIBLE))] *= CAUTION
+        dx, ds, dy = self._direction(model, residual, last_gap)
+        if not np.isfinite(dx).all():
+            return False
+        move = dx / self._problem.reach
+        primal = min(_longest_step(self._slack, ds), 1.0 / max(1.0, np.abs(move).max()))
+        self.x = self.x + primal * dx
+        self._slack += primal * ds
+        self.y += _longest_step(self.y, dy) * dy
+        move = move[self._problem.columns]
+        self._swung = np.einsum("es,es->s", move, self._last_move) < 0.0
+        self._last_move, self._last_error = move, error
+        return True
 
-    def towards(target: Floats | float) -> tuple[Floats, Floats, Floats]:
-        centring = target / y - slack
-        error = residual + centring
-        pull = np.einsum("kes,ks->es", jacobian, y + stiffness * error)
-        dx = system.solve(-model.gradient - pull)
-        dy = stiffness * (np.einsum("kes,es->ks", jacobian, dx[columns]) + error)
-        return dx, centring - ratio * dy, dy
+    def _take_limits(self, limits: list[Limits]) -> Floats:
+        """Gather the Jacobians into one, and return the values."""
+        kind = 0
+        for part in limits:
+            kinds, entries, _ = part.jacobian.shape
+            self._jacobian[kind : kind + kinds, :entries] = part.jacobian
+            kind += kinds
+        return np.concatenate([part.values for part in limits])
 
-    _, ds, dy = towards(0.0)
-    ds, dy = ds * _longest_step(slack, ds), dy * _longest_step(y, dy)
-    gap, predicted = (slack * y).mean(), ((slack + ds) * (y + dy)).mean()
-    target = max(gap * max((predicted / gap) ** 3, FASTEST_DESCENT), least_target)
-    return towards(target - ds * dy)
+    def _direction(
+        self, model: Model, residual: Floats, least_target: float
+    ) -> tuple[Floats, Floats, Floats]:
+        """The predictor-corrector changes to x, the slacks and the multipliers."""
+        jacobian, slack, y = self._jacobian, self._slack, self.y
+        ratio = slack / y
+        stiffness = 1.0 / (ratio + self._give)
+        terms = [(rows, np.tile(self._caution, (len(rows), 1))) for rows in model.bends]
+        self._system.factor([(jacobian, stiffness), *terms], DAMPING)
+
+        def towards(target: Floats | float) -> tuple[Floats, Floats, Floats]:
+            centring = target / y - slack
+            error = residual + centring
+            pull = np.einsum("kes,ks->es", jacobian, y + stiffness * error)
+            dx = self._system.solve(-model.gradient - pull)
+            dy = stiffness * (np.einsum("kes,es->ks", jacobian, dx[self._problem.columns]) + error)
+            return dx, centring - ratio * dy, dy
+
+        _, ds, dy = towards(0.0)
+        ds, dy = ds * _longest_step(slack, ds), dy * _longest_step(y, dy)
+        gap, predicted = (slack * y).mean(), ((slack + ds) * (y + dy)).mean()
+        target = max(gap * max((predicted / gap) ** 3, FASTEST_DESCENT), least_target)
+        return towards(target - ds * dy)
 
 
 def _longest_step(values: Floats, changes: Floats) -> float:

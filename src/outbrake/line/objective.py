@@ -1,38 +1,70 @@
-"""What the objectives share: derivatives by finite differences, and the limits on shape.
+"""What every objective shares: derivatives by finite differences, and the limits on shape.
 
 A span depends on four offsets, and for minimum time on the speeds at its two ends. A quantity is
 held as [variant, span]: variant 0 is its value, and variant k is its value with entry k nudged.
 """
 
-from typing import Any, Protocol
+from abc import ABC, abstractmethod
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from outbrake.core.records import Floats
-from outbrake.line.interior_point import Limits, Problem
-from outbrake.line.rails import NUDGE, Bounds, Rails
+from outbrake.line.interior_point import Limits, Model
+from outbrake.line.rails import NUDGE, Rails, Shape
 
 # The variant of a knot that each variant of a span sees, at the span's start and at its end.
 KNOT_VARIANTS = np.array([[0, 1, 2, 3, 0, 4, 0], [0, 0, 1, 2, 3, 0, 4]])
+OFFSETS_PER_SPAN = 4
 OFFSET_REACH = 8.0  # m at full scale that a control point may slide in one step
 LOCK_SHARE = 0.98  # of the steering lock, leaving room for curvature between knots
+EDGE_GIVE = 1e-7
 LOCK_GIVE = 1e-4  # the lock yields to the edges, where the road is too tight for the car
+START_HEADING_RAD = 1e-3  # off the road's direction, which costs a stage's start as much as a span
 
 
-class Objective(Problem, Protocol):
-    """A problem on rails, whose bounds are renewed as the line moves."""
+class Objective(ABC):
+    """A problem for the interior-point solver whose unknowns are, or include, offsets on rails."""
 
-    rails: Rails
-    start: Floats
+    def __init__(self, rails: Rails) -> None:
+        self.rails, self.car = rails, rails.edges.envelope
+        self.closed = rails.reference.closed
+        self.columns = rails.spans
+        self.start = np.zeros(len(rails.slide))
+        self.reach = np.full(len(rails.slide), OFFSET_REACH)
 
-    def offsets(self, x: Floats) -> Floats: ...
-    def renew(self, x: Floats, bounds: Bounds) -> None: ...
+    @abstractmethod
+    def model(self, x: Floats, multipliers: Floats | None) -> Model: ...
+
+    def offsets(self, x: Floats) -> Floats:
+        return x
+
+    def renew(self, x: Floats) -> None:
+        """Measure the track again from where the line now lies."""
+        self._edge_jacobian, self._edge_bounds = self.rails.bounds(self.offsets(x))
+
+    def shape_limits(self, x: Floats, shape: Shape) -> list[Limits]:
+        """The edges, and the steering lock to the left and to the right."""
+        moves = np.einsum("kes,es->ks", self._edge_jacobian, self.offsets(x)[self.rails.spans])
+        limits = [Limits(moves - self._edge_bounds, self._edge_jacobian, EDGE_GIVE)]
+        if np.isfinite(self.car.max_curvature):
+            lock = at_ends(shape.curvature)[0] / (LOCK_SHARE * self.car.max_curvature)
+            limits.append(limits_of(np.stack([lock - 1.0, -lock - 1.0]), LOCK_GIVE))
+        return limits
+
+    def start_heading(self, shape: Shape) -> Floats:
+        """Residuals [0 or 1, variant, span] that point a stage's start straight down the road."""
+        variants = KNOT_VARIANTS[0, : len(self.columns) + 1] % OFFSETS_PER_SPAN
+        residuals = np.zeros((0 if self.closed else 1, len(variants), self.columns.shape[1]))
+        sideways = (shape.velocity[:, 0] * self.rails.slide[1].conjugate()).real / self.rails.scale
+        residuals[:, :, 0] = (sideways / shape.rate_m[0, 0])[variants] / START_HEADING_RAD
+        return residuals
 
 
-def at_ends(knots: NDArray[Any], entries: int) -> NDArray[Any]:
-    """From [variant, knot] to [end, variant, span]."""
-    starts, ends = KNOT_VARIANTS[:, : entries + 1]
+def at_ends(knots: NDArray[Any]) -> NDArray[Any]:
+    """From [variant, knot] to [end, variant, span]. A fifth variant of a knot nudges its speed."""
+    starts, ends = KNOT_VARIANTS[:, : 2 * len(knots) - 3]
     return np.stack([knots[starts, :-1], knots[ends, 1:]])
 
 
@@ -43,21 +75,10 @@ def derivatives(variants: Floats) -> Floats:
 
 def limits_of(variants: Floats, give: float) -> Limits:
     """The limits that [kind, variant, span] is at most zero."""
-    return Limits(variants[:, 0], derivatives(variants), np.full((len(variants), 1), give))
+    return Limits(variants[:, 0], derivatives(variants), give)
 
 
-def lock_limits(curvature: Floats, max_curvature: float) -> Limits:
-    """The steering lock to the left and the right, from curvature as [variant, span]."""
-    sides = np.array([1.0, -1.0] if np.isfinite(max_curvature) else [])[:, None, None]
-    return limits_of(sides * curvature / (LOCK_SHARE * max_curvature) - 1.0, LOCK_GIVE)
-
-
-def joined(parts: list[Limits], entries: int) -> Limits:
-    """One set of limits. Those of a part with fewer entries depend on the first ones."""
-    values = np.concatenate([part.values for part in parts])
-    jacobian, kind = np.zeros((len(values), entries, values.shape[1])), 0
-    for part in parts:
-        kinds, used, _ = part.jacobian.shape
-        jacobian[kind : kind + kinds, :used] = part.jacobian
-        kind += kinds
-    return Limits(values, jacobian, np.concatenate([part.give for part in parts]))
+def least_squares(residuals: Floats) -> tuple[Floats, Floats]:
+    """The gradient and the Gauss-Newton bends of half the sum of [row, variant, span] squared."""
+    bends = derivatives(residuals)
+    return (residuals[:, :1] * bends).sum(axis=0), bends

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from outbrake.core.records import Floats
-from outbrake.line.edges import Edges, Room
-from outbrake.line.interior_point import Limits
+from outbrake.line.edges import Edges
 from outbrake.line.path import scale_of
 from outbrake.line.spline import Points, Spline, curvature_of, padded, spline_near, weights
 
 # Knots are spaced as the square root of the radius, which is about evenly in time.
-SHORTEST_SPAN_M, LONGEST_SPAN_M = 1.5, 6.0  # at full scale
+SHORTEST_SPAN_M, LONGEST_SPAN_M = 1.5, 5.0  # at full scale
 SPAN_PER_ROOT_RADIUS = 0.35  # m / sqrt(m)
 SPAN_GROWTH = 0.02  # by which a span may be longer than its neighbour
 SPAN_BLUR = 16  # spans to each side over which their lengths are averaged
@@ -21,7 +20,6 @@ CENTRE_STEP_M = 2.0
 SMOOTHING_ROUNDS = 2
 END_BLEND_KNOTS = 8  # over which a stage's rails turn to lie along its start and finish lines
 INWARD_SHARE = 0.6  # of the reference's radius that a line may move towards its centre
-EDGE_GIVE = 1e-7
 NUDGE = 1e-6  # of an unknown, for finite differences
 
 
@@ -52,7 +50,8 @@ class Rails:
         still = np.zeros_like(here)
         self._velocity_nudges = np.stack([still, -behind / 2, still, ahead / 2])
         self._acceleration_nudges = np.stack([still, behind, -2 * here, ahead])
-        curvature = self.shape(np.zeros(len(self.slide))).curvature[0] * self.scale
+        resting = self.shape(np.zeros(len(self.slide)))
+        self._velocity, curvature = resting.velocity[0], resting.curvature[0] * self.scale
         inward = np.maximum(np.stack([curvature, -curvature]), 1e-6)
         self._travel = INWARD_SHARE / np.maximum(inward[:, None, :-1], inward[:, None, 1:])
 
@@ -77,26 +76,22 @@ class Rails:
         rate_m = np.sqrt(velocity.real**2 + velocity.imag**2)
         return Shape(velocity, rate_m, curvature_of(velocity, acceleration))
 
-    def bounds(self, offsets: Floats, room: Room) -> "Bounds":
-        """The edges as linear limits, given the room that the line with these offsets has."""
+    def by_control(self, at_knots: Points) -> Points:
+        """Values at the knots, each moved to the control point that is nearest to it."""
+        return np.roll(at_knots[:-1], 1) if self.reference.closed else padded(at_knots, False)
+
+    def distortion(self, offsets: Floats) -> float:
+        """The most that a line is turned (rad) or stretched (log) from the reference."""
+        return float(np.abs(np.log(self.shape(offsets).velocity[0] / self._velocity)).max())
+
+    def bounds(self, offsets: Floats) -> tuple[Floats, Floats]:
+        """The edges near a line: weights [kind, entry, span] of offsets, and their largest sums."""
+        room = self.edges.room(self.spline(offsets))
         side = np.array([1.0, -1.0])[:, None, None, None]
         jacobian = side * np.moveaxis(weights(room.t), 0, 2)
         moved = np.einsum("ckes,es->cks", jacobian, offsets[self.spans])
         most = np.minimum(moved + (room.clear_m - room.margin_m) / self.scale, self._travel)
-        spans = self.reference.spans
-        return Bounds(jacobian.reshape(-1, 4, spans), most.reshape(-1, spans))
-
-
-@dataclass(frozen=True, eq=False)
-class Bounds:
-    """Each weighted sum of a span's four offsets is at most `most`."""
-
-    jacobian: Floats  # [kind, offset, span]
-    most: Floats
-
-    def limits(self, span_offsets: Floats) -> Limits:
-        values = np.einsum("kes,es->ks", self.jacobian, span_offsets) - self.most
-        return Limits(values, self.jacobian, np.full((len(values), 1), EDGE_GIVE))
+        return jacobian.reshape(-1, *self.spans.shape), most.reshape(-1, self.reference.spans)
 
 
 def smoothed_centre(edges: Edges) -> Spline:

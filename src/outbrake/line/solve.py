@@ -4,8 +4,6 @@ import math
 import time
 from collections.abc import Callable
 
-import numpy as np
-
 from outbrake.car.envelope import Envelope
 from outbrake.core.errors import OutbrakeError
 from outbrake.line.edges import Edges
@@ -49,23 +47,27 @@ def _min_curvature(edges: Edges, smoothness: float) -> Path:
 
 
 def _min_time(edges: Edges, smoothness: float) -> Path:
-    curve = _least_curved(edges)
-    path = _path(edges, curve)
-    speeds = speed_profile(path, edges.envelope)
-    fastest = _path(edges, fitted(MinTime(Rails(edges, curve), path, speeds, smoothness)))
-    gained = lap_time(fastest, speed_profile(fastest, edges.envelope)) < lap_time(path, speeds)
-    return fastest if gained else path
+    curves = [_least_curved(edges)]
+    fastest = fitted(lambda rails: MinTime(rails, smoothness), edges, curves[0])
+    if edges.blocked_at_m(fastest) is None:
+        curves.append(fastest)
+    paths = (_path(edges, curve) for curve in curves)
+    return min(paths, key=lambda path: lap_time(path, speed_profile(path, edges.envelope)))
 
 
 def _least_curved(edges: Edges) -> Spline:
-    curve = smoothed_centre(edges)
-    for _ in range(2):
-        curve = roughed_out(MinCurvature(Rails(edges, curve)))
-    return fitted(MinCurvature(Rails(edges, curve)))
+    guess = roughed_out(MinCurvature(Rails(edges, smoothed_centre(edges))))
+    curve = fitted(MinCurvature, edges, guess)
+    if (place_m := edges.blocked_at_m(curve)) is not None:
+        raise OutbrakeError(
+            f"{edges.track.name}: no smooth line keeps a car {edges.envelope.width_m:.2f} m wide on "
+            f"the road at {place_m:.0f} m. Widen or smooth the road there, or choose a narrower car."
+        )
+    return curve
 
 
 def _path(edges: Edges, curve: Spline) -> Path:
-    return path_along(edges.track, edges.envelope, curve, np.arange(curve.spans + 1.0))
+    return path_along(edges.track, edges.envelope, curve, curve.knots)
 
 
 METHODS: dict[str, Callable[[Edges, float], Path]] = {

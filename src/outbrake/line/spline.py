@@ -26,6 +26,11 @@ class Spline:
     def spans(self) -> int:
         return len(self.controls) - (0 if self.closed else 3)
 
+    @property
+    def knots(self) -> Floats:
+        """The parameters at which spans meet, with both ends."""
+        return np.arange(self.spans + 1.0)
+
     def windows(self, size: int = 4) -> Integers:
         """Indices of control points, [size, n]: four for each span, or three for each knot."""
         return (np.arange(size)[:, None] + np.arange(self.spans + 4 - size)) % len(self.controls)

@@ -1,0 +1,99 @@
+"""The car and the road at the knots of a line, for the minimum-time optimiser."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from outbrake.core.records import Floats
+from outbrake.line.path import slopes_of, survey, tilt_along
+from outbrake.line.physics import (
+    car_resistance,
+    demands,
+    relative_load,
+    road_resistance,
+    tyre_scale,
+)
+from outbrake.line.rails import NUDGE, Rails, Shape
+
+SHAPE_VARIANTS = [0, 1, 2, 3, 0]  # a knot's last variant nudges its speed and not its shape
+SPEED_VARIANTS = [0, 0, 0, 0, 1]
+DRIVE_BLUR = 0.03  # share of the top speed to each side, so that gear changes do not trap the solver
+SLOPE_PROBE = 0.25  # offset to each side at which the ground's slope is sampled
+
+
+@dataclass(frozen=True, eq=False)
+class Knots:
+    """The car's state as [variant, knot]. Accelerations and their limits are in m/s²."""
+
+    length_m: Floats  # of a span there, over the surface
+    turn: Floats  # rad of heading that the variant adds
+    speed: Floats
+    across: Floats
+    resisting: Floats
+    load: Floats
+    lateral: Floats
+    braking: Floats
+    traction: Floats
+    drive: Floats
+
+
+class KnotModel:
+    """Holds a survey of the ground under one line, and is accurate for lines near it."""
+
+    def __init__(self, rails: Rails, offsets: Floats) -> None:
+        self._car = car = rails.edges.envelope
+        self._windows = rails.knots
+        t = rails.reference.knots
+        left, here, right = (
+            survey(rails.edges.track, car, rails.spline(offsets + probe)(t))
+            for probe in (SLOPE_PROBE, 0.0, -SLOPE_PROBE)
+        )
+        self._grip = here["grip"].astype(float)
+        self._rolling_resistance = here["rolling_resistance"].astype(float)
+        # The slope is `_slope + _twist * offset`, by control point rather than by knot.
+        twist = (slopes_of(left) - slopes_of(right)) / (2 * SLOPE_PROBE)
+        self._twist = rails.by_control(twist)
+        self._slope = rails.by_control(slopes_of(here)) - self._twist * offsets
+        self._slope_nudges = NUDGE * np.eye(3, 4, 1)[:, :, None] * self._twist[rails.knots][:, None]
+        drive = _blurred(car.drive, round(DRIVE_BLUR * len(car.drive)))
+        self._tables = np.stack([car.lateral, car.braking, car.traction, drive, car.drag])
+
+    def at(self, shape: Shape, offsets: Floats, log_speed_squared: Floats) -> Knots:
+        car = self._car
+        tangent = shape.velocity * (1 / shape.rate_m)
+        slopes = (self._slope + self._twist * offsets)[self._windows]
+        behind, here, ahead = slopes[:, None] + self._slope_nudges
+        tilt = tilt_along(tangent, here, (ahead - behind) * (0.5 / shape.rate_m))
+        climb, bank, dip = (values[SHAPE_VARIANTS] for values in tilt)
+
+        speeds = np.exp((log_speed_squared + np.array([[0.0], [NUDGE]])) / 2)
+        lateral, braking, traction, drive, drag = self._looked_up(speeds)[:, SPEED_VARIANTS]
+        speed = speeds[SPEED_VARIANTS]
+        square = speed * speed
+        across, press = demands(square, shape.curvature[SHAPE_VARIANTS], climb, bank, dip)
+        load = relative_load(square, press, car.downforce)
+        scale = tyre_scale(self._grip, load, car.load_exponent)
+        lateral = scale * lateral
+        return Knots(
+            length_m=shape.rate_m[SHAPE_VARIANTS] * np.sqrt(1.0 + climb * climb),
+            turn=(tangent * tangent[0].conjugate()).imag[SHAPE_VARIANTS],
+            speed=speed,
+            across=across,
+            resisting=car_resistance(drag, across, lateral, car.cornering_drag)
+            + road_resistance(press, climb, self._rolling_resistance),
+            load=load,
+            lateral=lateral,
+            braking=scale * braking,
+            traction=scale * traction,
+            drive=drive,
+        )
+
+    def _looked_up(self, speeds: Floats) -> Floats:
+        rows = self._car.speeds_mps
+        return np.stack([np.interp(speeds, rows, table) for table in self._tables])
+
+
+def _blurred(table: Floats, rows: int) -> Floats:
+    window = np.hanning(2 * rows + 3)[1:-1]
+    around = np.pad(table, rows, mode="reflect", reflect_type="odd")
+    return np.convolve(around, window / window.sum(), mode="valid")
