@@ -21,8 +21,7 @@ class Bridge:
 
 
 def find_bridges(track: Track) -> list[Bridge]:
-    gates = track.gates()
-    centre = points_across(gates, 0.0)
+    centre = points_across(track.gates(), 0.0)
     segments = shapely.linestrings(np.stack([centre[:-1], centre[1:]], axis=1))
     first, second = shapely.STRtree(segments).query(segments, predicate="intersects")
     apart = second - first
@@ -32,7 +31,7 @@ def find_bridges(track: Track) -> list[Bridge]:
     for one, other in sorted(zip(first[crossing].tolist(), second[crossing].tolist(), strict=True)):
         if one > previous + 1:  # a crossing exactly on a gate touches both of its sectors
             point = segments[one].intersection(segments[other]).centroid
-            passes = [(gates[i], segments[i].project(point)) for i in (one, other)]
+            passes = [(track.sectors[i].entry, segments[i].project(point)) for i in (one, other)]
             bridges.append(_bridge(track, passes))
         previous = one
     return bridges

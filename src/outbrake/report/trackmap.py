@@ -67,9 +67,9 @@ def _draw_side(axes: Axes, track: Track, route: int, side: str) -> None:
 
 
 def _label_corners(axes: Axes, track: Track) -> None:
-    gates = track.gates()
+    entries_m = track.main["entry"]["s"]
     for corner in track.corners:
-        gate = gates[int(np.abs(gates["s"] - corner.apex_m).argmin())]
+        gate = track.main[int(np.abs(entries_m - corner.apex_m).argmin())].entry
         outwards = -gate.edge_right if corner.direction == "left" else gate.edge_left
         across = np.array([gate.across_x, gate.across_y])
         axes.annotate(
@@ -87,8 +87,8 @@ def _label_corners(axes: Axes, track: Track) -> None:
 
 def _label_ends(axes: Axes, track: Track) -> None:
     """An arrow at the start, and at a stage's finish, that points the way round."""
-    gates = track.gates()
-    ends = {"Start": gates[0]} if track.closed else {"Start": gates[0], "Finish": gates[-1]}
+    start, finish = track.main[0].entry, track.main[-1].exit
+    ends = {"Start": start} if track.closed else {"Start": start, "Finish": finish}
     for word, gate in ends.items():
         heading_deg = np.degrees(np.arctan2(-gate.across_x, gate.across_y))
         arrow: Any = (3, 0, heading_deg - 90)  # a turned triangle

@@ -10,8 +10,8 @@ import { View, shotOfAll } from "./view.js";
 /** @type {CameraMode[]} */
 export const CAMERA_MODES = ["follow", "chase", "overview"];
 
-const CAR_LENGTHS_ACROSS = 21; // of the stage, taking the mean of its width and height
-const MIN_CAR_PX = 30;
+const CAR_LENGTHS_ACROSS = 17; // of the stage, taking the mean of its width and height
+const MIN_CAR_PX = 32;
 const MAX_CAR_PX = 400;
 const MAX_LEAD = 0.2; // the camera looks ahead of the car by up to this share of the stage
 const FULL_LEAD_LENGTHS_PER_S = 10;

@@ -75,13 +75,14 @@ export class Dashboard {
     /** @type {(name: ChannelName, full: number) => Point[]} */
     const curve = (name, full) =>
       Array.from({ length: span + 2 }, (_, i) => {
-        const frame = Math.ceil(now) - i;
+        const frame = Math.max(Math.ceil(now) - i, 0);
         const share = clamp(history.value(name, chosen, frame) / full, 0, 1);
         return [width * (1 - (now - frame) / span), height - share * (height - 1)];
       });
     for (const [name, colour] of /** @type {const} */ ([["throttle", GO], ["brake", STOP]])) {
+      const points = curve(name, 1 / PEDAL_SHARE);
       context.fillStyle = `${colour}70`;
-      context.fill(pathThrough([[width, height], ...curve(name, 1 / PEDAL_SHARE), [0, height]]));
+      context.fill(pathThrough([[width, height], ...points, [points[span + 1][0], height]]));
     }
     const fullSpeed = 1.05 * this.peaks.speed || 1;
     Object.assign(context, { strokeStyle: PLAN, lineWidth: 1 });

@@ -3,17 +3,17 @@
 import { paintMarkings } from "./markings.js";
 import { scatter } from "./maths.js";
 import { SIDES } from "./ribbon.js";
-import { paintRoadway } from "./roadway.js";
-import { paintScenery } from "./scenery.js";
+import { SYMBOL_ROAD_PX, paintRoadSymbol, paintRoadway } from "./roadway.js";
+import { paintFields, paintScenery } from "./scenery.js";
 import { Layer, Sheet } from "./sheet.js";
 import { contextOf, inPixels, pathThrough } from "./view.js";
 /** @import { Course } from "./course.js" */
 /** @import { Context, Entrant, Pose } from "./types.js" */
 /** @import { View } from "./view.js" */
 
-const MEADOW = "#41733a";
+const MEADOW = "#3f7039";
 const SNOWFIELD = "#d5dee7";
-const GRAIN = { tileUnits: 48, specks: 500, speckUnits: 0.16, fromPxPerUnit: 4 };
+const GRAIN = { colours: ["#ffffff21", "#0000002b"], cellUnits: 4, speckUnits: 0.17, fromPxPerUnit: 6 };
 
 export class Ground {
   #snapshot = contextOf(document.createElement("canvas"), { alpha: false });
@@ -22,18 +22,19 @@ export class Ground {
 
   /** @param {Course} course @param {Pose[]} grid @param {Entrant} car */
   constructor(course, grid, car) {
-    const [level, raised, onTop] = [0, 1, 2].map(() => new Sheet(course.unit));
+    const [level, raised, onTop, symbols] = [0, 1, 2, 3].map(() => new Sheet(course.unit));
     this.course = course;
-    this.sheets = [level, raised, onTop];
+    this.sheets = { level, raised, onTop, symbols };
     this.colour = isWintry(course) ? SNOWFIELD : MEADOW;
-    this.grain = ["#ffffff1f", "#00000026"].map((colour, i) => ({ colour, path: specks(i) }));
     for (const ribbon of course.ribbons) {
       paintRoadway({ sheet: level, course, ribbon, span: [0, ribbon.count] });
+      paintRoadSymbol({ sheet: symbols, course, ribbon, span: [0, ribbon.count] });
     }
     this.decks = course.track.bridges.map((bridge) => ({
       ...bridge,
       outline: paintDeck(raised, course, bridge.over_m, bridge.reach_m),
     }));
+    paintFields(level, course, this.colour);
     paintMarkings(onTop, course, grid, car);
     paintScenery(onTop, course);
   }
@@ -69,30 +70,31 @@ export class Ground {
     context.fillStyle = this.colour;
     context.fillRect(0, 0, view.width + 1, view.height + 1);
     view.inWorld(context);
-    const [level, raised, onTop] = this.sheets;
+    const { level, raised, onTop, symbols } = this.sheets;
     level.draw(context, view);
     raised.draw(context, view);
     this.#paintGrain(context, view);
     onTop.draw(context, view);
+    if (this.course.track.width_m * view.scale < SYMBOL_ROAD_PX) symbols.draw(context, view);
   }
 
   /** Specks, without which a plain surface shows no motion. @type {Ground["draw"]} */
   #paintGrain(context, view) {
     const { unit } = this.course;
     if (view.scale * unit < GRAIN.fromPxPerUnit) return;
-    const tileM = GRAIN.tileUnits * unit;
+    const cellM = GRAIN.cellUnits * unit;
     const { left, right, bottom, top } = view.box;
-    for (let x = Math.floor(left / tileM) * tileM; x < right; x += tileM) {
-      for (let y = Math.floor(bottom / tileM) * tileM; y < top; y += tileM) {
-        context.save();
-        context.transform(unit, 0, 0, unit, x, y);
-        for (const { colour, path } of this.grain) {
-          context.fillStyle = colour;
-          context.fill(path);
+    GRAIN.colours.forEach((colour, shade) => {
+      context.fillStyle = colour;
+      for (let column = Math.floor(left / cellM); column * cellM < right; column++) {
+        for (let row = Math.floor(bottom / cellM); row * cellM < top; row++) {
+          const key = 8 * (column * 4099 + row) + 4 * shade;
+          const sideM = GRAIN.speckUnits * unit * (0.5 + scatter(key));
+          const [x, y] = [column + scatter(key + 1), row + scatter(key + 2)];
+          context.fillRect(x * cellM, y * cellM, sideM, sideM); // much quicker than one long path
         }
-        context.restore();
       }
-    }
+    });
   }
 }
 
@@ -116,15 +118,4 @@ function isWintry({ main, track }) {
   const { runoff } = main.route.left;
   const snowy = runoff.filter((surface) => track.surfaces[surface].name === "snow");
   return snowy.length > runoff.length / 2;
-}
-
-/** @param {number} seed */
-function specks(seed) {
-  const path = new Path2D();
-  for (let speck = seed * GRAIN.specks; speck < (seed + 1) * GRAIN.specks; speck++) {
-    const [x, y, size] = [0, 1, 2].map((i) => scatter(3 * speck + i));
-    const side = GRAIN.speckUnits * (0.5 + size);
-    path.rect(x * GRAIN.tileUnits, y * GRAIN.tileUnits, side, side);
-  }
-  return path;
 }

@@ -16,7 +16,7 @@ const LIFTING_FROM_SHARE = 0.02;
 const STATIONS_PER_PIECE = 25;
 const PATH_AHEAD_S = 1.4;
 const PATH_POINTS = 24;
-const NEARBY_CAR_LENGTHS = 8;
+const NEARBY_CAR_LENGTHS = 5;
 const WATCHED = "#ff9d3c";
 
 export class Overlay {
@@ -24,13 +24,17 @@ export class Overlay {
   constructor(course, size) {
     this.course = course;
     this.size = size;
-    this.line = colouredLine(course, 0.16 * size.width_m);
+    this.line = colouredLine(course, 0.13 * size.width_m);
+  }
+
+  /** @param {Context} context In metres. @param {View} view */
+  drawLine(context, view) {
+    this.line.draw(context, view);
   }
 
   /** Under the cars. @param {Context} context In metres. @param {View} view @param {Moment} moment */
   draw(context, view, { cars, chosen }) {
     const car = cars[chosen];
-    this.line.draw(context, view);
     context.save();
     this.#drawPlan(context, view, car);
     cars.forEach((rival, index) => {
@@ -136,7 +140,7 @@ function colouredLine(course, widthM = 1) {
   const sheet = new Sheet(course.unit);
   for (let first = 0, end = 1; end <= count; end++) {
     if (colours[end] === colours[first] && end - first < STATIONS_PER_PIECE) continue;
-    const pen = sheet.pen({ layer: 0, colour: `${colours[first]}d0`, widthM, minWidthPx: 1.5 });
+    const pen = sheet.pen({ layer: 0, colour: `${colours[first]}d0`, widthM, minWidthPx: 2 });
     pen.line(course.lineBetween(first, end));
     first = end;
   }

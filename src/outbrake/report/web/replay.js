@@ -57,15 +57,14 @@ export class Replay {
     const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
     this.playback.playing = !wanted.has("t") && !calm;
     this.draw();
-    this.redraw();
+    this.#revealChosen();
   }
 
   /** @param {number} car */
   choose(car) {
     this.chosen = car;
     if (this.camera.mode !== "overview") this.camera.recentre();
-    this.tower.reveal(this.#now().moment.places[car]);
-    this.redraw();
+    this.#revealChosen();
   }
 
   /** @param {number} places Down the order. */
@@ -101,6 +100,11 @@ export class Replay {
     if (this.playback.playing && performance.now() < this.#towerDueMs) return;
     this.tower.show(standings, moment.timeS, this.chosen);
     this.#towerDueMs = performance.now() + TOWER_EVERY_MS;
+  }
+
+  #revealChosen() {
+    this.tower.reveal(this.#now().moment.places[this.chosen]);
+    this.redraw();
   }
 
   #now() {

@@ -12,6 +12,8 @@ import { CHALK, SHADOW, lightened } from "./style.js";
 
 export const LOOSE_FROM = 0.5; // a surface at least this loose takes no paint and raises dust
 
+export const SYMBOL_ROAD_PX = 8; // a road that would look narrower is drawn as a symbol
+
 const KERB_RED = "#d8322c";
 const KERB_STRIPE = 1.6;
 const MOWN_STRIPE = 9;
@@ -40,16 +42,26 @@ export function paintRoadway(stretch) {
   paintHillShade(stretch);
 }
 
+/** The road as a map shows it: a bold line, however far away. @param {Stretch} stretch */
+export function paintRoadSymbol({ sheet, course, ribbon, span }) {
+  const widthPx = ribbon.route.kind === "pit" ? SYMBOL_ROAD_PX / 3 : SYMBOL_ROAD_PX;
+  const middle = (/** @type {number} */ u) => (ribbon.edge(1)(u) + ribbon.edge(-1)(u)) / 2;
+  const thin = { widthM: course.unit / 10, minWidthPx: widthPx };
+  const casing = sheet.pen({ ...thin, layer: Layer.VERGE, colour: CHALK, minWidthPx: widthPx + 2.5 });
+  for (const [run, surface] of ribbon.runs(span, (i) => ribbon.route.road[i], true)) {
+    const { colour } = course.track.surfaces[surface];
+    const points = ribbon.trace(run, middle);
+    casing.line(points);
+    sheet.pen({ ...thin, layer: Layer.ROAD, colour }).line(points);
+  }
+}
+
 /** @param {Stretch} stretch */
 function paintRoad({ sheet, course, ribbon, span }) {
   for (const [run, surface] of ribbon.runs(span, (i) => ribbon.route.road[i], true)) {
     const { colour } = course.track.surfaces[surface];
     const outline = ribbon.strip(run, ribbon.edge(1), ribbon.edge(-1));
     sheet.pen({ layer: Layer.ROAD, colour }).polygon(outline);
-    // From far away the road is thinner than a pixel; a line along it keeps the circuit's shape.
-    sheet
-      .pen({ layer: Layer.ROAD, colour, widthM: course.unit / 10, minWidthPx: 5 })
-      .line(ribbon.trace(run, (u) => (ribbon.edge(1)(u) + ribbon.edge(-1)(u)) / 2));
   }
 }
 

@@ -42,7 +42,8 @@ export class Scene {
     this.ground.draw(context, view);
     view.inWorld(context);
     if (close) drawSkidMarks(context, view, moment, size);
-    if (this.showsOverlay) this.overlay.draw(context, view, moment);
+    if (this.showsOverlay) this.overlay.drawLine(context, view);
+    if (this.showsOverlay && close) this.overlay.draw(context, view, moment);
     if (close) {
       drawPuffs(context, view, moment, size, this.course);
       this.#drawCars(view, moment, inView);
@@ -50,7 +51,8 @@ export class Scene {
     inPixels(context);
     this.#drawCornerNumbers(view, close);
     if (!close) this.#drawMarkers(view, moment, inView);
-    this.#drawTags(view, moment, close ? inView.toReversed() : [moment.chosen], close);
+    const named = close ? inView.filter((car) => isNamed(moment, car)).reverse() : [moment.chosen];
+    this.#drawTags(view, moment, named, close);
   }
 
   /** @param {CarState} car */
@@ -114,11 +116,15 @@ export class Scene {
       const { driver, colour } = this.entrants[index];
       const [x, y] = view.toScreen(cars[index].x, cars[index].y);
       const look = index === chosen ? { fill: CHALK, ink: INK } : {};
-      tags.add([x, y - abovePx], `${places[index]}  ${driver}`, { stripe: colour, ...look });
+      tags.add([x, y - abovePx], `P${places[index]}  ${driver}`, { stripe: colour, ...look });
       if (index === chosen && close && this.showsOverlay) this.overlay.label(tags, view, cars[index]);
     }
   }
 }
+
+/** Names are for the leader and for the chosen car's own battle. @param {Moment} moment */
+const isNamed = ({ cars, chosen, places }, car = 0) =>
+  places[car] === 1 || Math.abs(places[car] - places[chosen]) <= 1 || car === cars[chosen].watching;
 
 /** The chosen car is drawn last, and the leaders over the rest. @param {Moment} moment */
 const prominence = ({ chosen, places }, car = 0) => (car === chosen ? 0 : -places[car]);

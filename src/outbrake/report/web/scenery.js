@@ -1,11 +1,11 @@
 // Garages, grandstands and woods. They stand outside the walls and are only decoration.
 // Sizes are in the course's units.
 
-import { TAU, lerp, scatter } from "./maths.js";
+import { TAU, lerp, scatter, turn } from "./maths.js";
 import { SIDES } from "./ribbon.js";
 import { shadowOf } from "./roadway.js";
 import { Layer } from "./sheet.js";
-import { SHADOW } from "./style.js";
+import { SHADOW, lightened } from "./style.js";
 /** @import { Course } from "./course.js" */
 /** @import { Offset, Ribbon, Span } from "./ribbon.js" */
 /** @import { Sheet } from "./sheet.js" */
@@ -13,8 +13,9 @@ import { SHADOW } from "./style.js";
 
 const PLOT_SIZE = 3;
 const GARAGE_DEPTH = 11;
-const STAND = { length: 44, setBack: 7, rows: 7, rowDepth: 1.1, roofDepth: 5, seatWidth: 0.9 };
-const WOOD = { spacing: 3, depth: 85, clearing: 110, minRadius: 2.2, maxRadius: 4.6 };
+const STAND = { length: 44, setBack: 7, rows: 7, rowDepth: 1.1, roofDepth: 5, seatWidth: 0.9, maxBendRad: 0.9 };
+const WOOD = { spacing: 2, depth: 70, clearing: 110, minRadius: 2.2, maxRadius: 4.6 };
+const FIELD = { size: 130, maxAcross: 40, shades: [-0.09, -0.045, 0.025] };
 const SHIRTS = ["#e5484d", "#f5d90a", "#f2f4f6", "#3e8bff", "#ff8b3e", "#22262e"];
 const LEAVES = [
   ["#23522c", "#2f6636"],
@@ -32,6 +33,27 @@ export function paintScenery(sheet, course) {
   if (course.track.closed) paintGrandstands(sheet, course, land);
   for (const ribbon of course.ribbons) {
     if (ribbon.route.kind !== "pit") paintWoods(sheet, course, land, ribbon);
+  }
+}
+
+/** A patchwork round the track. @param {Sheet} sheet @param {Course} course @param {string} colour */
+export function paintFields(sheet, { box, unit }, colour) {
+  const acrossM = 3 * Math.max(box.right - box.left, box.top - box.bottom);
+  const count = Math.min(Math.ceil(acrossM / (FIELD.size * unit)) + 2, FIELD.maxAcross);
+  const sizeM = Math.max(acrossM / count, FIELD.size * unit);
+  /** @type {(column: number, row: number) => Point} */
+  const post = (column, row) => {
+    const key = 2 * (column * (count + 1) + row);
+    const east = column - count / 2 + 0.7 * scatter(key);
+    const north = row - count / 2 + 0.7 * scatter(key + 1);
+    const [x, y] = [0.9 * east - 0.4 * north, 0.4 * east + 0.9 * north]; // askew, as fields are
+    return [(box.left + box.right) / 2 + x * sizeM, (box.bottom + box.top) / 2 + y * sizeM];
+  };
+  for (let field = 0; field < count ** 2; field++) {
+    const shade = FIELD.shades[Math.floor(scatter(-field) * (FIELD.shades.length + 1))];
+    const [column, row] = [Math.floor(field / count), field % count];
+    const corners = [0, 1, 1, 0].map((east, i) => post(column + east, row + (i >> 1)));
+    if (shade) sheet.pen({ layer: Layer.TERRAIN, colour: lightened(colour, shade) }).polygon(corners);
   }
 }
 
@@ -120,7 +142,10 @@ function paintGrandstands(sheet, course, land) {
       main.wall(side, (STAND.setBack + index * STAND.rowDepth) * unit);
     const back = row(STAND.rows + STAND.roofDepth);
     const plots = land.plots(main, span, row(0), back);
-    if (span[0] >= span[1] || !land.isFree(plots)) continue;
+    const [from, to] = span.map((u) => main.pose(u, back(u)));
+    const bent = Math.abs(turn(from.heading, to.heading)) > STAND.maxBendRad;
+    const squeezed = Math.hypot(to.x - from.x, to.y - from.y) < 0.8 * lengthM;
+    if (span[0] >= span[1] || bent || squeezed || !land.isFree(plots)) continue;
     land.take(plots);
     paintRoof(sheet, unit, main, span, [row(STAND.rows), back]);
     const terrace = main.strip(span, row(0), row(STAND.rows));
