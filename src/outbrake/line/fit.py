@@ -1,52 +1,47 @@
 """Solves an objective between the true edges, of which each solve sees only a linear model.
 
 A rough solve finds where the line goes. If that is far from the rails' reference, it becomes the
-next reference: the normals of a racing line cross far less than those of a centre line. Warm-started
-solves then finish the line, each with the edges measured again from the one before.
+next reference: the normals of a racing line cross far less than those of a centre line. Solves from
+a warm start then finish the line, each with the edges measured again from the one before.
 """
 
 from collections.abc import Callable
 
 from outbrake.line.edges import Edges
-from outbrake.line.interior_point import Iterate, minimise, LOG
+from outbrake.line.interior_point import Effort, Iterate, minimise
 from outbrake.line.objective import Objective
 from outbrake.line.rails import Rails
 from outbrake.line.spline import Spline
 
-# Each solve's first and last mean of slack times multiplier, against a span's cost of about 1.
-FIRST_GAPS = (1e-1, 1e-2)
-ROUGH_GAPS = (1e-1, 2e-4)
-FINE_GAPS = [(1e-3, 1e-6)] + [(1e-5, 1e-6)] * 7
+GUESS = Effort(first_gap=1e-1, last_gap=1e-2, max_steps=12)
+ROUGH = Effort(first_gap=1e-1, last_gap=2e-4)
+FINE = [Effort(first_gap=1e-3, last_gap=1e-6)] + [Effort(first_gap=1e-5, last_gap=1e-6)] * 5
 MAX_REFERENCES = 5
-MAX_DISTORTION = 0.3  # rad of heading, or log of stretch, between a line and its reference
+MAX_DISTORTION = 0.45  # rad of heading, or log of stretch, between a line and its reference
 EDGE_TOLERANCE = 0.002  # car widths past its margin at which a line is finished
 
 
 def roughed_out(objective: Objective) -> Spline:
     """A quick first guess, which may be off the road here and there."""
-    return _solved(objective, Iterate(objective.start), FIRST_GAPS)[1]
+    return _solved(objective, Iterate(objective.start), GUESS)[1]
 
 
 def fitted(objective_on: Callable[[Rails], Objective], edges: Edges, curve: Spline) -> Spline:
     """The best line near `curve`. It is on the road unless the car does not fit through."""
     for _ in range(MAX_REFERENCES):
         objective = objective_on(Rails(edges, curve))
-        iterate, curve = _solved(objective, Iterate(objective.start), ROUGH_GAPS)
+        iterate, curve = _solved(objective, Iterate(objective.start), ROUGH)
         if objective.rails.distortion(objective.offsets(iterate.x)) < MAX_DISTORTION:
             break
-    LOG.append('|')
-    for gaps in FINE_GAPS:
-        iterate, curve = _solved(objective, iterate, gaps)
+    for effort in FINE:
+        iterate, curve = _solved(objective, iterate, effort)
         room = edges.room(curve)
-        LOG.append(f"{(room.margin_m - room.clear_m).max()*1000:.0f}mm")
         if (room.margin_m - room.clear_m).max() < EDGE_TOLERANCE * edges.envelope.width_m:
             break
     return curve
 
 
-def _solved(
-    objective: Objective, start: Iterate, gaps: tuple[float, float]
-) -> tuple[Iterate, Spline]:
+def _solved(objective: Objective, start: Iterate, effort: Effort) -> tuple[Iterate, Spline]:
     objective.renew(start.x)
-    iterate = minimise(objective, start, *gaps)
+    iterate = minimise(objective, start, effort)
     return iterate, objective.rails.spline(objective.offsets(iterate.x))

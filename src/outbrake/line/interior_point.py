@@ -13,8 +13,9 @@ reduces, with D = 1 / (s / y + give), u = target / y - s and e = r + u, to
 The matrix is banded, so a step takes time in proportion to the track's length. Mehrotra's
 predictor, a step with target zero, chooses the target for the real step.
 
-There is no line search, which would slow the whole track for one corner. Instead, where H is too
-small and the steps swing to and fro, H is raised for those spans alone.
+There is no line search, which would slow the whole track for one corner. Instead the step length
+and the target vary along the track, and where H is too small and the steps swing to and fro, H is
+raised for those spans alone.
 """
 
 from dataclasses import dataclass
@@ -24,13 +25,14 @@ import numpy as np
 
 from outbrake.core.records import Floats, Integers
 from outbrake.line.banded import BandedSystem
+from outbrake.line.blocks import Blocks
 
-MAX_STEPS = 60
 TO_BOUNDARY = 0.995  # share of the way to zero that a slack or multiplier may go in one step
 FASTEST_DESCENT = 0.03  # least ratio of the next target to the present mean of s y
 DAMPING = 1e-9  # on the diagonal, for unknowns that nothing depends on
 FEASIBLE = 2e-3  # largest |r| at a solution; limits are scaled to be of order one
-CAUTION = 3.0  # factor on a span's H each time that it swings back with a growing residual
+CAUTION = 3.0  # factor on a span's H each time that it swings back without progress
+PROGRESS = 0.7  # the most of its residual that a span keeps in a step that counts as progress
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,17 +68,22 @@ class Iterate:
     multipliers: Floats | None = None  # [kind, span], of an earlier solve of a similar problem
 
 
-def minimise(problem: Problem, start: Iterate, first_gap: float, last_gap: float) -> Iterate:
-    """Follow the central path as the mean of s y falls from `first_gap` to `last_gap`."""
-    solver = _Solver(problem, start, first_gap)
-    for count in range(MAX_STEPS):
-        if not solver.step(last_gap):
+@dataclass(frozen=True)
+class Effort:
+    """A solve follows the central path as the mean of s y falls from the first gap to the last."""
+
+    first_gap: float  # small for a warm start
+    last_gap: float
+    max_steps: int = 60
+
+
+def minimise(problem: Problem, start: Iterate, effort: Effort) -> Iterate:
+    solver = _Solver(problem, start, effort.first_gap)
+    for _ in range(effort.max_steps):
+        if not solver.step(effort.last_gap):
             break
-    LOG.append(count)
     return Iterate(solver.x, solver.y)
 
-TRACE = False
-LOG = []
 
 class _Solver:
     def __init__(self, problem: Problem, start: Iterate, gap: float) -> None:
@@ -92,6 +99,10 @@ class _Solver:
         self._caution = np.ones(problem.columns.shape[1])
         self._last_move = np.zeros(problem.columns.shape)
         self._last_error = np.zeros_like(self._caution)
+        self._blocks = Blocks(problem.columns.shape[1])
+        self._span_of = np.zeros(len(start.x), np.int64)  # one that depends on each unknown
+        for entry in problem.columns:
+            self._span_of[entry] = np.arange(len(entry))
         self._swung = np.zeros(len(self._caution), bool)
 
     def step(self, last_gap: float) -> bool:
@@ -99,19 +110,18 @@ class _Solver:
         model = self._problem.model(self.x, self.y)
         residual = self._take_limits(model.limits) + self._slack - self._give * self.y
         error = np.abs(residual).max(axis=0)
-        if TRACE: print(f"gap {(self._slack * self.y).mean():.1e} res {error.max():.1e} {np.abs(residual).max(1).argmax()}@{error.argmax()} c {self._caution.max()}")
         if (self._slack * self.y).mean() < 2 * last_gap and error.max() < FEASIBLE:
             return False
-        self._caution[self._swung & (error > np.maximum(0.7 * self._last_error, FEASIBLE))] *= CAUTION
+        stalled = error > np.maximum(PROGRESS * self._last_error, FEASIBLE)
+        self._caution[self._swung & stalled] *= CAUTION
         dx, ds, dy = self._direction(model, residual, last_gap)
         if not np.isfinite(dx).all():
             return False
-        move = dx / self._problem.reach
-        primal = min(_longest_step(self._slack, ds), 1.0 / max(1.0, np.abs(move).max()))
-        self.x = self.x + primal * dx
+        move = (dx / self._problem.reach)[self._problem.columns]
+        primal = self._lengths(self._slack, ds, np.abs(move).max(axis=0))
+        self.x = self.x + primal[self._span_of] * dx
         self._slack += primal * ds
-        self.y += _longest_step(self.y, dy) * dy
-        move = move[self._problem.columns]
+        self.y += self._lengths(self.y, dy) * dy
         self._swung = np.einsum("es,es->s", move, self._last_move) < 0.0
         self._last_move, self._last_error = move, error
         return True
@@ -144,12 +154,13 @@ class _Solver:
             return dx, centring - ratio * dy, dy
 
         _, ds, dy = towards(0.0)
-        ds, dy = ds * _longest_step(slack, ds), dy * _longest_step(y, dy)
-        gap, predicted = (slack * y).mean(), ((slack + ds) * (y + dy)).mean()
-        target = max(gap * max((predicted / gap) ** 3, FASTEST_DESCENT), least_target)
+        ds, dy = ds * self._lengths(slack, ds), dy * self._lengths(y, dy)
+        gap = self._blocks.mean((slack * y).mean(axis=0))
+        predicted = self._blocks.mean(((slack + ds) * (y + dy)).mean(axis=0))
+        target = np.maximum(gap * np.maximum((predicted / gap) ** 3, FASTEST_DESCENT), least_target)
         return towards(target - ds * dy)
 
-
-def _longest_step(values: Floats, changes: Floats) -> float:
-    """The share of `changes`, up to all, that keeps `values` positive."""
-    return TO_BOUNDARY / max(TO_BOUNDARY, -float((changes / values).min()))
+    def _lengths(self, values: Floats, changes: Floats, reach_used: Floats | float = 0.0) -> Floats:
+        """For each span, the share of `changes`, up to all, that keeps `values` positive."""
+        strain = np.maximum((changes / values).min(axis=0) * (-1.0 / TO_BOUNDARY), reach_used)
+        return self._blocks.lower_bound(1.0 / np.maximum(strain, 1.0))

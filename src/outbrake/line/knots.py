@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from outbrake.core.records import Floats
+from outbrake.line.objective import SHAPE_VARIANTS
 from outbrake.line.path import slopes_of, survey, tilt_along
 from outbrake.line.physics import (
     car_resistance,
@@ -15,9 +16,8 @@ from outbrake.line.physics import (
 )
 from outbrake.line.rails import NUDGE, Rails, Shape
 
-SHAPE_VARIANTS = [0, 1, 2, 3, 0]  # a knot's last variant nudges its speed and not its shape
 SPEED_VARIANTS = [0, 0, 0, 0, 1]
-DRIVE_BLUR = 0.03  # share of the top speed to each side, so that gear changes do not trap the solver
+DRIVE_BLUR = 0.03  # share of the top speed to each side, lest gear changes trap the solver
 SLOPE_PROBE = 0.25  # offset to each side at which the ground's slope is sampled
 
 

@@ -16,7 +16,7 @@ from outbrake.line.rails import NUDGE, Rails, Shape
 
 # The variant of a knot that each variant of a span sees, at the span's start and at its end.
 KNOT_VARIANTS = np.array([[0, 1, 2, 3, 0, 4, 0], [0, 0, 1, 2, 3, 0, 4]])
-OFFSETS_PER_SPAN = 4
+SHAPE_VARIANTS = np.array([0, 1, 2, 3, 0])  # a knot's fifth variant nudges its speed alone
 OFFSET_REACH = 8.0  # m at full scale that a control point may slide in one step
 LOCK_SHARE = 0.98  # of the steering lock, leaving room for curvature between knots
 EDGE_GIVE = 1e-7
@@ -55,7 +55,7 @@ class Objective(ABC):
 
     def start_heading(self, shape: Shape) -> Floats:
         """Residuals [0 or 1, variant, span] that point a stage's start straight down the road."""
-        variants = KNOT_VARIANTS[0, : len(self.columns) + 1] % OFFSETS_PER_SPAN
+        variants = SHAPE_VARIANTS[KNOT_VARIANTS[0, : len(self.columns) + 1]]
         residuals = np.zeros((0 if self.closed else 1, len(variants), self.columns.shape[1]))
         sideways = (shape.velocity[:, 0] * self.rails.slide[1].conjugate()).real / self.rails.scale
         residuals[:, :, 0] = (sideways / shape.rate_m[0, 0])[variants] / START_HEADING_RAD
@@ -63,14 +63,16 @@ class Objective(ABC):
 
 
 def at_ends(knots: NDArray[Any]) -> NDArray[Any]:
-    """From [variant, knot] to [end, variant, span]. A fifth variant of a knot nudges its speed."""
-    starts, ends = KNOT_VARIANTS[:, : 2 * len(knots) - 3]
-    return np.stack([knots[starts, :-1], knots[ends, 1:]])
+    """From [variant, knot] to [end, variant, span]. Without a speed a knot has four variants."""
+    starts_and_ends = np.lib.stride_tricks.sliding_window_view(knots, knots.shape[1] - 1, axis=1)
+    return starts_and_ends[KNOT_VARIANTS[:, : 2 * len(knots) - 3], [[0], [1]]]
 
 
 def derivatives(variants: Floats) -> Floats:
     """From [..., variant, span] to [..., entry, span]."""
-    return (variants[..., 1:, :] - variants[..., :1, :]) * (1 / NUDGE)
+    slopes = variants[..., 1:, :] - variants[..., :1, :]
+    slopes *= 1 / NUDGE
+    return slopes
 
 
 def limits_of(variants: Floats, give: float) -> Limits:

@@ -11,7 +11,7 @@ from outbrake.line.spline import Points, Spline, curvature_of, padded, spline_ne
 
 # Knots are spaced as the square root of the radius, which is about evenly in time.
 SHORTEST_SPAN_M, LONGEST_SPAN_M = 1.5, 5.0  # at full scale
-SPAN_PER_ROOT_RADIUS = 0.35  # m / sqrt(m)
+SPAN_PER_ROOT_RADIUS = 0.3  # m / sqrt(m)
 SPAN_GROWTH = 0.02  # by which a span may be longer than its neighbour
 SPAN_BLUR = 16  # spans to each side over which their lengths are averaged
 MIN_SPANS = 16
@@ -20,7 +20,7 @@ CENTRE_STEP_M = 2.0
 SMOOTHING_ROUNDS = 2
 END_BLEND_KNOTS = 8  # over which a stage's rails turn to lie along its start and finish lines
 INWARD_SHARE = 0.6  # of the reference's radius that a line may move towards its centre
-NUDGE = 1e-6  # of an unknown, for finite differences
+NUDGE = 1e-7  # of an unknown, for finite differences
 
 
 @dataclass(frozen=True, eq=False)

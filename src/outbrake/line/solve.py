@@ -60,8 +60,8 @@ def _least_curved(edges: Edges) -> Spline:
     curve = fitted(MinCurvature, edges, guess)
     if (place_m := edges.blocked_at_m(curve)) is not None:
         raise OutbrakeError(
-            f"{edges.track.name}: no smooth line keeps a car {edges.envelope.width_m:.2f} m wide on "
-            f"the road at {place_m:.0f} m. Widen or smooth the road there, or choose a narrower car."
+            f"{edges.track.name}: no smooth line keeps a car {edges.envelope.width_m:.2f} m wide "
+            f"on the road at {place_m:.0f} m. Widen the road there or choose a narrower car."
         )
     return curve
 
