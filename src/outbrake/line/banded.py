@@ -22,8 +22,8 @@ class BandedSystem:
         self._rank = np.minimum(2 * index, 2 * (size - index) - 1) if closed else index
         self._columns = np.ascontiguousarray(self._rank[columns])
         self._width = int(np.ptp(self._columns, axis=0).max())
-        # Entry [i, j] of the matrix is at [i + width, j - i + width]. Spare rows at the top spare
-        # the kernels from treating the first unknowns differently.
+        # Entry [i, j] of the matrix is at [i + width, j - i + width]. With `width` idle rows at
+        # the top, the kernels need no special case for the first unknowns.
         self._band = np.empty((size + self._width, self._width + 1))
         self._blocks = np.zeros((len(columns), *columns.shape))
 
@@ -42,9 +42,10 @@ class BandedSystem:
     def solve(self, right_side: Floats) -> Floats:
         """Solve for a right side that is given span by span, as [entry, span]."""
         size = len(self._band)
-        values = np.bincount(self._columns.ravel() + self._width, right_side.ravel(), size)
+        sums = np.bincount(self._columns.ravel() + self._width, right_side.ravel(), size)
+        values = sums.astype(float, copy=False)
         _substitute(self._band, values)
-        return values[self._rank + self._width].astype(float, copy=False)
+        return values[self._rank + self._width]
 
 
 @entry_point

@@ -52,7 +52,8 @@ class Edges:
             laps, shift = np.concatenate([s[:-1] - s[-1], s[:-1], s + s[-1]]), sectors
         first = np.searchsorted(laps, s[:-1] - reach, side="right") - 1
         last = np.searchsorted(laps, s[1:] + reach)
-        return np.column_stack([first, last]).clip(0, len(laps) - 1) - shift
+        nearby: Integers = np.column_stack([first, last]).clip(0, len(laps) - 1) - shift
+        return nearby
 
     def room(self, spline: Spline) -> Room:
         """The tightest places. The last answer is kept, as a line is often asked about twice."""

@@ -62,7 +62,7 @@ class MinTime(Objective):
         path = path_along(self.rails.edges.track, self.car, reference, reference.knots)
         speeds = speed_profile(path, self.car)
         arc = np.append(0.0, (rate_m[1:] + rate_m[:-1]).cumsum() / 2)
-        return np.interp(arc, np.arange(len(speeds)) * path.step_m, speeds)
+        return np.asarray(np.interp(arc, np.arange(len(speeds)) * path.step_m, speeds))
 
     def offsets(self, x: Floats) -> Floats:
         return x[::2]

@@ -112,7 +112,7 @@ def survey(track: Track, envelope: Envelope, points: Points) -> Array[Spot]:
 
 
 def slopes_of(spots: Array[Spot]) -> Points:
-    return spots["slope_x"].astype(float) + 1j * spots["slope_y"].astype(float)
+    return np.asarray(spots["slope_x"] + 1j * spots["slope_y"], np.complex128)
 
 
 def tilt_along(

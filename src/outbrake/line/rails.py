@@ -124,7 +124,7 @@ def _knots_along(curve: Spline, scale: float) -> Floats:
     window = np.hanning(2 * SPAN_BLUR + 1) ** 2
     around = np.pad(lengths, SPAN_BLUR, mode="wrap" if curve.closed else "symmetric")
     positions = np.append(0.0, np.convolve(around, window, mode="valid").cumsum())
-    knots = np.interp(positions * (arc[-1] / positions[-1]), arc, t)
+    knots: Floats = np.interp(positions * (arc[-1] / positions[-1]), arc, t)
     return knots[:-1] if curve.closed else knots
 
 
