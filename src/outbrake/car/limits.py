@@ -1,18 +1,18 @@
-"""Computes a car's grip envelope from its data, by balancing the forces on its four tyres."""
+"""Computes a car's grip envelope from its data."""
 
 import math
-from typing import Any
 
 import numpy as np
 
-from outbrake.car.chassis import RPM, Axle, Chassis, Loading, axle_grip, chassis_of
+from outbrake.car.balance import largest
+from outbrake.car.chassis import RPM, Chassis, chassis_of
 from outbrake.car.envelope import SPEED_ROWS, Envelope
 from outbrake.car.spec import Car
 from outbrake.core.errors import OutbrakeError
 from outbrake.core.maths import GRAVITY
 from outbrake.core.records import Floats
 
-BISECTIONS = 20
+FORWARDS_AND_BACK = np.array([[1.0], [-1.0]])
 MEAN_SLIP = 0.7  # of the peak slip angle, over both axles, in a corner taken near the limit
 LAUNCH_SPAN = 0.2  # of the rev range: where the engine sits while the clutch slips
 USABLE_LOCK = 0.85  # of the steering lock; the rest is for slip and for corrections
@@ -22,20 +22,27 @@ def envelope_of(car: Car) -> Envelope:
     """The limits with an empty tank and new, warm tyres."""
     chassis = chassis_of(car)
     speeds = np.linspace(0.0, float(chassis.geared_speed), SPEED_ROWS)
-    lateral, traction, braking = _limits(chassis, speeds, [[0], [1], [-1]], [[1], [0], [0]])
-    drag = (chassis.drag * speeds**2) / chassis.mass
-    drag += chassis.rolling_resistance * (GRAVITY + chassis.downforce * speeds**2 / chassis.mass)
-    drive = _drive(car, chassis, speeds, drag)
+    traction, braking = largest(chassis, speeds, lambda size: (size * FORWARDS_AND_BACK, 0 * size))
+    rolling = chassis.rolling_resistance * (GRAVITY + chassis.downforce * speeds**2 / chassis.mass)
+    drag = rolling + chassis.drag * speeds**2 / chassis.mass
+    drive = _drive(car, chassis, speeds, drag, traction)
     if min(drive[0], traction[0]) <= drag[0]:
         raise OutbrakeError(f"{car.name}: cannot move its own weight. Check torque_nm and gears.")
 
-    # The envelope's shape is matched halfway between its axes, at a typical cornering speed.
+    # The shape is matched halfway between the axes, at a typical cornering speed.
     row = SPEED_ROWS * 2 // 5
-    along = np.array([traction[row], -braking[row]])
-    traction_exponent, braking_exponent = -math.log(2) / np.log(
-        np.clip(_limits(chassis, speeds[row], along, lateral[row]), 0.5, 0.5**0.5)
-    )
-    light, heavy = _limits(chassis, speeds[row], 0, 1, press=GRAVITY * np.array([0.75, 1.5]))
+    presses = GRAVITY * np.array([0.75, 1.0, 1.5])
+    light, flat, heavy = largest(chassis, speeds[row], lambda size: (0 * size, size), presses)
+    ratios = np.array([traction[row], -braking[row]]) / flat
+    diagonals = largest(chassis, speeds[row], lambda size: (size * ratios, size)) / flat
+    traction_exponent, braking_exponent = math.log(0.5) / np.log(diagonals.clip(0.5, 0.5**0.5))
+
+    # The lateral limit is matched at the apex, where the car only holds its speed.
+    cornering_drag = MEAN_SLIP * float(chassis.peak_slip_angle)
+    holding = np.minimum(drag, traction / 2)
+    apex = largest(chassis, speeds, lambda size: (holding + cornering_drag * size, size))
+    used = np.minimum((holding + cornering_drag * apex) / traction, 0.7) ** traction_exponent
+    lateral = apex / (1 - used) ** (1 / traction_exponent)
     wings = chassis.downforce * speeds[row] ** 2 / chassis.mass
     return Envelope(
         name=car.name,
@@ -43,7 +50,7 @@ def envelope_of(car: Car) -> Envelope:
         length_m=car.body.length_m,
         top_speed_mps=speeds[-1],
         lateral=lateral,
-        braking=braking,
+        braking=braking - rolling,  # which `drag` counts, but which also acts through the tyres
         traction=traction,
         drive=drive,
         drag=drag,
@@ -51,45 +58,11 @@ def envelope_of(car: Car) -> Envelope:
         load_exponent=math.log(heavy / light, (1.5 * GRAVITY + wings) / (0.75 * GRAVITY + wings)),
         braking_exponent=float(braking_exponent),
         traction_exponent=float(traction_exponent),
-        cornering_drag=MEAN_SLIP * float(chassis.peak_slip_angle),
+        cornering_drag=cornering_drag,
         max_curvature=math.sin(USABLE_LOCK * chassis.steering_lock) / car.body.wheelbase_m,
         loose_grip=float(chassis.loose_grip),
         bump_sensitivity=float(chassis.bump_sensitivity),
     )
-
-
-def _limits(chassis: Chassis, speed: Any, along: Any, across: Any, press: Any = GRAVITY) -> Floats:
-    """The largest multiple of an acceleration, in m/s², that the tyres can supply."""
-    speed, along, across, press = np.broadcast_arrays(speed, along, across, press)
-    weight, downforce = chassis.mass * press, chassis.downforce * speed**2
-    most_grip = 2 * max(chassis.front.grip, chassis.rear.grip)
-    step = most_grip * (weight + downforce) / chassis.mass / np.hypot(along, across)
-    scale = np.zeros(speed.shape)
-    for _ in range(BISECTIONS):
-        step = step / 2
-        force = chassis.mass * (scale + step)
-        loading = Loading(weight, downforce, force * along, force * across)
-        scale += step * (
-            _holds(chassis, chassis.front, loading) & _holds(chassis, chassis.rear, loading)
-        )
-    return scale
-
-
-def _holds(chassis: Chassis, axle: Axle, loading: Loading) -> Any:
-    """Whether an axle can do its share of a left turn, with neither wheel locked or spinning."""
-    grip = axle_grip(chassis, axle, loading)
-    inner, outer = grip.capacity_left, grip.capacity_right
-    brake_share = axle.brake / (chassis.front.brake + chassis.rear.brake)
-    driving = loading.pitch > 0
-    half = np.abs(loading.pitch) * np.where(driving, axle.drive_share, brake_share) / 2
-    # The differential moves drive outwards until both tyres work equally hard, if it can.
-    wanted = half * (outer - inner) / np.maximum(outer + inner, 1e-9)
-    moved = np.where(driving, np.minimum(wanted, chassis.differential_lock * half), 0)
-    spare_inner, spare_outer = inner**2 - (half - moved) ** 2, outer**2 - (half + moved) ** 2
-    side_force = np.sqrt(np.maximum(spare_inner, 0)) + np.sqrt(np.maximum(spare_outer, 0))
-    within_pedal = driving | (half <= axle.brake)
-    needed = loading.roll * axle.weight_share
-    return (np.minimum(spare_inner, spare_outer) >= 0) & (side_force >= needed) & within_pedal
 
 
 def gear_drives(car: Car, speeds: Floats) -> Floats:
@@ -104,8 +77,8 @@ def gear_drives(car: Car, speeds: Floats) -> Floats:
     return np.where(within_limiter, torque * ratios * car.drivetrain.efficiency, 0.0)
 
 
-def _drive(car: Car, chassis: Chassis, speeds: Floats, drag: Floats) -> Floats:
-    """The best gear's drive, less what spins up the engine and wheels and is lost in shifts."""
+def _drive(car: Car, chassis: Chassis, speeds: Floats, drag: Floats, traction: Floats) -> Floats:
+    """The best gear's drive, less what goes into turning parts, shifts and tyre slip."""
     ratios = (
         np.array(car.drivetrain.gears)[:, None] * car.drivetrain.final_drive / car.tyres.radius_m
     )
@@ -114,4 +87,6 @@ def _drive(car: Car, chassis: Chassis, speeds: Floats, drag: Floats) -> Floats:
     gain, gear = gains.max(axis=0), gains.argmax(axis=0)
     span = np.bincount(gear)[gear] * speeds[1]  # m/s spent in each gear
     lost = np.where(gear > 0, chassis.shift_time * (gain + drag) / span, 0)
-    return drag + gain / (1 + lost)  # type: ignore[no-any-return]
+    drive = drag + gain / (1 + lost)
+    slip = chassis.peak_slip_ratio * (1 - np.sqrt(1 - np.clip(drive / traction, 0, 1)))
+    return np.interp(speeds * (1 + slip), speeds, drive)

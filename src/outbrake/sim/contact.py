@@ -2,6 +2,7 @@
 
 import math
 
+from outbrake.core.clock import TICK
 from outbrake.core.kernels import kernel, single
 from outbrake.core.maths import clamp, greater, lesser
 from outbrake.core.records import Array
@@ -36,9 +37,11 @@ def _from_centre(pose: Pose, ahead: float, aside: float) -> tuple[float, float]:
 
 @kernel
 def car_touch(pose: Pose, other: Pose) -> Touch:
-    """Two boxes overlap least along one of their four axes."""
+    """Two boxes meet along whichever of their four axes they were last apart on."""
     apart_x, apart_y = single(pose.x - other.x), single(pose.y - other.y)
-    depth, normal_x, normal_y, my_face = 1e30, 0.0, 0.0, False
+    moved_x = (pose.velocity_x - other.velocity_x) * TICK
+    moved_y = (pose.velocity_y - other.velocity_y) * TICK
+    least_age, depth, normal_x, normal_y, my_face = 1e30, 0.0, 0.0, 0.0, False
     for axis in range(4):
         owner = pose if axis < 2 else other
         x, y = _from_centre(owner, single(axis & 1), single(~axis & 1))
@@ -46,8 +49,10 @@ def car_touch(pose: Pose, other: Pose) -> Touch:
         overlap = reach_along(pose, x, y) + reach_along(other, x, y) - abs(apart)
         if overlap <= 0.0:
             return Touch(0.0, 0.0, 0.0, 0.0, 0.0)
-        if overlap < depth:
-            side = math.copysign(1.0, apart)
+        side = math.copysign(1.0, apart)
+        closed = greater(-side * (moved_x * x + moved_y * y), 0.0) + 0.05 * pose.half_width
+        if overlap / closed < least_age:
+            least_age = overlap / closed  # in ticks
             depth, normal_x, normal_y, my_face = overlap, x * side, y * side, axis < 2
 
     # The touch is at the other body's deepest corner, brought within the face that it meets.

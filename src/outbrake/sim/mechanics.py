@@ -12,7 +12,7 @@ from outbrake.sim.state import Vehicle, Wheel
 AIR_TEMPERATURE = single(20.0)  # °C
 TYRE_COOLING_TIME = single(25.0)  # s
 ROLLING_WARMTH = single(0.65)  # of the way to its best temperature that a tyre gets just by rolling
-RACING_SLIDE = single(0.012)  # a racing lap's mean sliding power, per N of load and m/s of gearing
+RACING_SLIDE = single(0.034)  # a racing lap's mean sliding power, per N of load and m/s of gearing
 MOST_EFFORT = single(12.0)  # times a racing lap's
 
 
