@@ -54,8 +54,9 @@ def in_traffic(paths: list[Path], seeds: int = 3) -> None:
                 for result in race.results
             ]
             print(
-                f"{car:8} {grid:14} {finished} of {len(results)} finish; {damaged:.1%} take over 1% "
-                f"damage; {off_road:.1%} leave the road; median last lap {np.median(last_laps):.1%}"
+                f"{car:8} {grid:14} {finished} of {len(results)} finish; {damaged:.1%} take over "
+                f"1% damage; {off_road:.1%} leave the road; median last lap "
+                f"{np.median(last_laps):.1%}"
             )
 
 

@@ -89,4 +89,4 @@ def _drive(car: Car, chassis: Chassis, speeds: Floats, drag: Floats, traction: F
     lost = np.where(gear > 0, chassis.shift_time * (gain + drag) / span, 0)
     drive = drag + gain / (1 + lost)
     slip = chassis.peak_slip_ratio * (1 - np.sqrt(1 - np.clip(drive / traction, 0, 1)))
-    return np.interp(speeds * (1 + slip), speeds, drive)
+    return np.asarray(np.interp(speeds * (1 + slip), speeds, drive))

@@ -29,7 +29,7 @@ def _spread(dtype: np.dtype[Any], lanes: int) -> np.dtype[Any]:
         "itemsize": (dtype.itemsize - _FIELD_BYTES) * lanes + _FIELD_BYTES,
         "aligned": True,
     }
-    return np.dtype(cast(Any, layout))
+    return cast(np.dtype[Any], np.dtype(cast(Any, layout)))
 
 
 def new_blocks(kind: type[T], count: int, lanes: int) -> Table[T]:
@@ -56,5 +56,5 @@ class _InLane(Protocol):
     def __call__(self, first: T, lane: int, /) -> T: ...
 
 
-# `in_lane(blocks[block, 0], lane)` is `blocks[block, lane]` with a stride that the compiler can see.
+# `in_lane(blocks[block, 0], lane)` is `blocks[block, lane]` with a stride known when compiling.
 in_lane: _InLane = intrinsic(_typed_in_lane)

@@ -40,7 +40,7 @@ class Table(Protocol[T]):
     @overload
     def __getitem__(self, index: tuple[int, int], /) -> T: ...
     @overload
-    def __getitem__(self, index: int, /) -> Array[T]: ...
+    def __getitem__(self, index: int | tuple[slice, int], /) -> Array[T]: ...
     @overload
     def __getitem__(self, index: slice, /) -> "Table[T]": ...
     @overload
@@ -65,7 +65,8 @@ def dtype_of(hint: Any) -> np.dtype[Any]:
 
 def new_records(kind: type[T], shape: int | tuple[int, ...]) -> Array[T]:
     """An array of zeroed records. Rows have attributes; columns are taken by name."""
-    return cast(Array[T], np.zeros(shape, (np.record, dtype_of(cast(Any, kind)))))
+    dtype = dtype_of(cast(Any, kind))
+    return cast(Array[T], np.zeros(shape, (np.record, dtype) if dtype.names else dtype))
 
 
 def new_table(kind: type[T], rows: int, columns: int) -> Table[T]:

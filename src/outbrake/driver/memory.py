@@ -3,7 +3,7 @@
 import enum
 from typing import NamedTuple
 
-from outbrake.core.records import Array, new_records
+from outbrake.core.records import Array, Table, new_table
 from outbrake.driver.plan import Plan
 from outbrake.driver.profile import Profile
 
@@ -83,8 +83,8 @@ class Knowledge(NamedTuple):
     closed: bool
 
 
-def new_techniques(shape: int | tuple[int, ...]) -> Array[Technique]:
-    techniques = new_records(Technique, shape)
+def new_techniques(worlds: int, cars: int) -> Table[Technique]:
+    techniques = new_table(Technique, worlds, cars)
     for name in Technique.__annotations__:
         techniques[name] = getattr(Technique, name)
     return techniques

@@ -103,7 +103,7 @@ def _fill_lane(
     position = np.interp(distances, np.append(along, length)[: len(rows)], rows)
 
     def sampled(values: Floats) -> Floats:
-        return np.interp(position, rows, np.resize(values, len(rows)))
+        return np.asarray(np.interp(position, rows, np.resize(values, len(rows))))
 
     heading = np.exp(1j * path.heading_rad)
     lane["x"], lane["y"] = sampled(path.x_m), sampled(path.y_m)

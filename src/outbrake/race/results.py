@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from outbrake.core.records import Array
+from outbrake.core.records import Table
 from outbrake.line.model import Line
 from outbrake.race.recording import Frame
 from outbrake.track.model import Pose, Track
@@ -37,4 +37,4 @@ class RaceResult:
     car_seconds: float
     sim_cpu_s: float
     origin_m: tuple[float, float]
-    frames: Array[Frame]  # [frame, car] from the lights; no rows if the race was not recorded
+    frames: Table[Frame]  # [frame, car] from the lights; no rows if the race was not recorded

@@ -118,8 +118,8 @@ def _calibrated(prepared: Preparation, levels: Floats) -> tuple[float, Floats]:
     if np.isnan(times[0]):
         stuck_m = world.state.poses["place"]["s"][0, 0]
         raise OutbrakeError(
-            f"{prepared.track.name}: the {prepared.car.name} cannot get past {stuck_m:.0f} m, where "
-            "the road is too tight, steep or slippery for it. Choose another car."
+            f"{prepared.track.name}: the {prepared.car.name} cannot get past {stuck_m:.0f} m, "
+            "where the road is too tight, steep or slippery for it. Choose another car."
         )
     gains = np.log(times[-1] / times[0]) / np.log(tried[-1]) if len(tried) > 1 else np.nan
     exponent = -1 / gains if -1 < gains < -0.1 else PACE_EXPONENT

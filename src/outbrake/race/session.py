@@ -11,6 +11,7 @@ from outbrake.car.envelope import Envelope
 from outbrake.car.limits import envelope_of
 from outbrake.car.spec import Car
 from outbrake.core.clock import TICKS_PER_DECISION
+from outbrake.core.kernels import single
 from outbrake.core.records import Table, new_table
 from outbrake.core.signals import Controls, Senses
 from outbrake.driver.memory import Knowledge, Memory, new_techniques
@@ -34,7 +35,7 @@ class Preparation:
         self.envelope: Envelope = envelope_of(car)
         plan, self.line = plan_for(track, self.envelope, lanes=lanes)
         profile = np.array([profile_of(car, self.envelope)])
-        self.known = Knowledge(plan, profile, np.float32(track.length_m), track.closed)
+        self.known = Knowledge(plan, profile, single(track.length_m), track.closed)
 
     def fuel_kg(self, laps: int) -> float:
         engine = self.car.engine
@@ -51,7 +52,7 @@ class Session:
         self.frames_run, self.cpu_s = 0, 0.0
         shape = world.controls.shape
         self.seats = Seats(
-            techniques=new_techniques(shape),
+            techniques=new_techniques(*shape),
             memories=new_table(Memory, *shape),
             senses=new_table(Senses, *shape),
             controls=world.controls,

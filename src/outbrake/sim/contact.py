@@ -4,11 +4,11 @@ import math
 
 from outbrake.core.clock import TICK
 from outbrake.core.kernels import kernel, single
-from outbrake.core.maths import clamp, greater, lesser
+from outbrake.core.maths import clamp, greater, lerp, lesser
 from outbrake.core.records import Array
 from outbrake.sensing.pose import Pose, reach_along
 from outbrake.sim.impulse import Touch
-from outbrake.track.locate import distance_past, follow_route
+from outbrake.track.locate import distance_past, follow_route, position_in
 from outbrake.track.sector import NO_SECTOR, Obstacle, Sector
 
 FLAT_CONTACT = single(0.1)  # rad; within this, panels meet face to face and not at a corner
@@ -105,23 +105,27 @@ def _wall_touch(pose: Pose, sectors: Array[Sector], x: float, y: float) -> Touch
     if sector.next == NO_SECTOR:
         depth = distance_past(exit, point_x, point_y)
         touch = _deeper(Touch(x, y, -exit.across_y, exit.across_x, depth), touch)
-    for on_left in range(2):
-        if (sector.left if on_left else sector.right).beyond != NO_SECTOR:
-            continue
-        first = entry.wall_left if on_left else -entry.wall_right
-        last = exit.wall_left if on_left else -exit.wall_right
-        first_x = single(entry.x - point_x) + entry.across_x * first
-        first_y = single(entry.y - point_y) + entry.across_y * first
-        run_x = single(exit.x - point_x) + exit.across_x * last - first_x
-        run_y = single(exit.y - point_y) + exit.across_y * last - first_y
-        # A wall that has shrunk to a point still faces across its gate.
-        run_x += 1e-3 * entry.across_y
-        run_y -= 1e-3 * entry.across_x
-        inwards = (1.0 if on_left else -1.0) / math.sqrt(run_x * run_x + run_y * run_y)
-        normal_x, normal_y = run_y * inwards, -run_x * inwards
-        depth = first_x * normal_x + first_y * normal_y
-        touch = _deeper(Touch(x, y, normal_x, normal_y, depth), touch)
-    return touch
+    along, offset = position_in(sector, point_x, point_y)
+    on_left = offset > 0.5 * (entry.wall_left - entry.wall_right)
+    first = entry.wall_left if on_left else -entry.wall_right
+    last = exit.wall_left if on_left else -exit.wall_right
+    inwards = 1.0 if on_left else -1.0
+    outside = (offset - lerp(first, last, along)) * inwards
+    if outside <= 0.0 or (sector.left if on_left else sector.right).beyond != NO_SECTOR:
+        return touch
+    # The last terms make a wall that has shrunk to a point face across its gates.
+    across_x = lerp(entry.across_x, exit.across_x, along)
+    across_y = lerp(entry.across_y, exit.across_y, along)
+    run_x = single(exit.x - entry.x) + exit.across_x * last - entry.across_x * first
+    run_y = single(exit.y - entry.y) + exit.across_y * last - entry.across_y * first
+    run_x, run_y = (
+        run_x + 0.01 * pose.half_width * across_y,
+        run_y - 0.01 * pose.half_width * across_x,
+    )
+    inwards /= math.sqrt(run_x * run_x + run_y * run_y)
+    normal_x, normal_y = run_y * inwards, -run_x * inwards
+    depth = outside * abs(normal_x * across_x + normal_y * across_y)
+    return _deeper(Touch(x, y, normal_x, normal_y, depth), touch)
 
 
 @kernel

@@ -13,6 +13,7 @@ from outbrake.car.chassis import chassis_of, powertrain_of
 from outbrake.car.spec import Car
 from outbrake.core.clock import CONTROL_HZ, PHYSICS_HZ
 from outbrake.core.errors import OutbrakeError
+from outbrake.core.kernels import single
 from outbrake.core.lanes import CPU_LANES, new_blocks
 from outbrake.core.maths import GRAVITY
 from outbrake.core.records import Table, new_records, new_table
@@ -65,8 +66,8 @@ class World:
             powertrains=np.array([powertrain_of(car) for car in cars]),
             vehicles=new_blocks(Vehicle, count, lanes),
             poses=new_table(Pose, worlds, len(cars)),
-            order=np.zeros((worlds, len(cars)), np.int32),
-            lap_length=np.float32(track.length_m if track.closed else np.inf),
+            order=new_table(int, worlds, len(cars)),
+            lap_length=single(track.length_m if track.closed else np.inf),
             substeps=substeps,
         )
         self._build_cars()
@@ -104,7 +105,8 @@ class World:
 
     def get(self, field: str) -> NDArray[Any]:
         """A field of `sim.state.Vehicle`, such as "fuel" or "rear_left.wear", by [world, car]."""
-        return self._column(field)[self.state.poses["block"], self.state.poses["lane"]]
+        poses = self.state.poses
+        return np.asarray(self._column(field)[poses["block"], poses["lane"]])
 
     def set(self, field: str, value: ArrayLike, car: int | slice = slice(None)) -> None:
         poses = self.state.poses
@@ -129,7 +131,7 @@ class World:
     def ranges(
         self, angles_rad: ArrayLike, reach_m: float = 200.0, *, see_cars: bool = True
     ) -> NDArray[np.float32]:
-        """Metres to the road's edge, an obstacle or a car, by [world, car, ray]. Left is positive."""
+        """Metres to the road's edge, an obstacle or a car, by [world, car, ray]."""
         angles = np.atleast_1d(np.asarray(angles_rad, float)) % math.tau
         if angles.ndim != 1 or not np.isfinite(angles).all():
             raise OutbrakeError("Range finders need a list of finite angles.")

@@ -38,9 +38,7 @@ def locate(place: Place, sectors: Array[Sector], x: float, y: float) -> None:
         index = follow_route(sectors, index, x, y)
         sector = sectors[index]
         entry, exit = sector.entry, sector.exit
-        past_entry = distance_past(entry, x, y)
-        along = clamp(past_entry / greater(past_entry - distance_past(exit, x, y), 1e-9), 0.0, 1.0)
-        offset = _offset_in(sector, along, x, y)
+        along, offset = position_in(sector, x, y)
         place.sector = index
         place.along = along
         place.offset = offset
@@ -56,14 +54,17 @@ def locate(place: Place, sectors: Array[Sector], x: float, y: float) -> None:
 
 
 @kernel
-def _offset_in(sector: Sector, along: float, x: float, y: float) -> float:
-    """Distance to the left along the blend of the two gates that passes through the point."""
+def position_in(sector: Sector, x: float, y: float) -> tuple[float, float]:
+    """A point's `along` and `offset`, on the blend of the two gates that passes through it."""
     entry, exit = sector.entry, sector.exit
+    past_entry = distance_past(entry, x, y)
+    along = clamp(past_entry / greater(past_entry - distance_past(exit, x, y), 1e-9), 0.0, 1.0)
     across_x = lerp(entry.across_x, exit.across_x, along)
     across_y = lerp(entry.across_y, exit.across_y, along)
     away_x = lerp(single(x - entry.x), single(x - exit.x), along)
     away_y = lerp(single(y - entry.y), single(y - exit.y), along)
-    return (away_x * across_x + away_y * across_y) / (across_x * across_x + across_y * across_y)
+    length_squared = across_x * across_x + across_y * across_y
+    return along, (away_x * across_x + away_y * across_y) / length_squared
 
 
 @kernel
