@@ -15,7 +15,7 @@ from outbrake.line.spline import Spline
 
 GUESS = Effort(first_gap=1e-1, last_gap=1e-2, max_steps=12)
 ROUGH = Effort(first_gap=1e-1, last_gap=2e-4)
-FINE = [Effort(first_gap=1e-3, last_gap=1e-6)] + [Effort(first_gap=1e-5, last_gap=1e-6)] * 5
+FINE = [Effort(first_gap=1e-3, last_gap=1e-6)] + [Effort(first_gap=1e-5, last_gap=1e-6)] * 7
 MAX_REFERENCES = 5
 MAX_DISTORTION = 0.45  # rad of heading, or log of stretch, between a line and its reference
 EDGE_TOLERANCE = 0.002  # car widths past its margin at which a line is finished
@@ -33,11 +33,14 @@ def fitted(objective_on: Callable[[Rails], Objective], edges: Edges, curve: Spli
         iterate, curve = _solved(objective, Iterate(objective.start), ROUGH)
         if objective.rails.distortion(objective.offsets(iterate.x)) < MAX_DISTORTION:
             break
-    for effort in FINE:
+    for count, effort in enumerate(FINE):
         iterate, curve = _solved(objective, iterate, effort)
         room = edges.room(curve)
-        if (room.margin_m - room.clear_m).max() < EDGE_TOLERANCE * edges.envelope.width_m:
+        overshoot_m = room.margin_m - room.clear_m
+        if overshoot_m.max() < EDGE_TOLERANCE * edges.envelope.width_m:
             break
+        if count > 0:  # two corners of an edge that share a check would take turns to stick out
+            objective.rails.keep_back(overshoot_m.clip(0.0))
     return curve
 
 

@@ -54,6 +54,7 @@ class Rails:
         self._velocity, curvature = resting.velocity[0], resting.curvature[0] * self.scale
         inward = np.maximum(np.stack([curvature, -curvature]), 1e-6)
         self._travel = INWARD_SHARE / np.maximum(inward[:, None, :-1], inward[:, None, 1:])
+        self._kept_back_m = np.zeros(1)
 
     def _directions(self) -> Points:
         around = padded(self.reference.controls, self.reference.closed)
@@ -84,13 +85,18 @@ class Rails:
         """The most that a line is turned (rad) or stretched (log) from the reference."""
         return float(np.abs(np.log(self.shape(offsets).velocity[0] / self._velocity)).max())
 
+    def keep_back(self, more_m: Floats) -> None:
+        """Stay further from the edges from now on, at each of the checks in a `Room`."""
+        self._kept_back_m = self._kept_back_m + more_m
+
     def bounds(self, offsets: Floats) -> tuple[Floats, Floats]:
         """The edges near a line: weights [kind, entry, span] of offsets, and their largest sums."""
         room = self.edges.room(self.spline(offsets))
         side = np.array([1.0, -1.0])[:, None, None, None]
         jacobian = side * np.moveaxis(weights(room.t), 0, 2)
         moved = np.einsum("ckes,es->cks", jacobian, offsets[self.spans])
-        most = np.minimum(moved + (room.clear_m - room.margin_m) / self.scale, self._travel)
+        free_m = room.clear_m - room.margin_m - self._kept_back_m
+        most = np.minimum(moved + free_m / self.scale, self._travel)
         return jacobian.reshape(-1, *self.spans.shape), most.reshape(-1, self.reference.spans)
 
 
