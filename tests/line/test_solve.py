@@ -14,6 +14,7 @@ from outbrake.formats.tracks import load_track
 from outbrake.line.path import path_through
 from outbrake.line.solve import METHODS, find_line
 from outbrake.line.speed import lap_time, speed_profile
+from outbrake.track.outline import Post
 
 G = 9.81
 CARS = ["gt", "formula", "touring", "rally", "kart", "rc", "point-mass"]
@@ -201,3 +202,12 @@ def test_a_road_that_the_car_cannot_follow_is_refused(make):
 def test_bad_options_are_refused(make, option):
     with pytest.raises(OutbrakeError, match=next(iter(option))):
         find_line(make.track(make.circle(60), 6.0), point_mass(), **option)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_slalom_is_threaded(make, method):
+    posts = tuple(Post(at_m=60 * k, offset_m=(-1) ** k, radius_m=1.0) for k in range(1, 5))
+    track = make.track(np.linspace(0, 300, 61) + 0j, 5.0, False, obstacles=posts)
+    path = find_line(track, point_mass(), method).path
+    for post in posts:
+        assert np.hypot(path.x_m - post.at_m, path.y_m - post.offset_m).min() > 1.98

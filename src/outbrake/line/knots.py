@@ -48,7 +48,9 @@ class KnotModel:
             survey(rails.edges.track, car, rails.spline(offsets + probe)(t))
             for probe in (SLOPE_PROBE, 0.0, -SLOPE_PROBE)
         )
-        self._grip = here["grip"].astype(float)
+        # A knot's curvature reaches into the spans on both sides, so the worst grip there counts.
+        grip = np.pad(here["grip"].astype(float), 1, mode="edge")
+        self._grip = np.minimum.reduce([grip[:-2], grip[1:-1], grip[2:]])
         self._rolling_resistance = here["rolling_resistance"].astype(float)
         # The slope is `_slope + _twist * offset`, by control point rather than by knot.
         twist = (slopes_of(left) - slopes_of(right)) / (2 * SLOPE_PROBE)

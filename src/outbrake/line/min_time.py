@@ -29,7 +29,7 @@ from outbrake.line.physics import GRAVITY, MIN_LOAD
 from outbrake.line.rails import Rails
 from outbrake.line.speed import speed_profile
 
-JERK_TIME_S = 0.004  # at full scale and smoothness 1, a jerk of 1 g in this time doubles the cost
+JERK_COST = 0.003  # share of a typical span's time that a change of 1 g across it costs
 START_SPEED_SHARE = 0.9  # of the reference line's speeds
 LAUNCH_SHARE = 0.1  # standstill has no logarithm: a stage starts at this share of its next speed
 SPEED_REACH = 0.7  # most change of w in one step
@@ -50,7 +50,7 @@ class MinTime(Objective):
         if not self.closed:
             self._top_speed[0] = speeds[0] = LAUNCH_SHARE * speeds[1]
         self._span_time_s = float((rate_m[1:] / speeds[1:]).mean())
-        self._jerk_weight = np.sqrt(2 * smoothness * rails.scale) * JERK_TIME_S / GRAVITY
+        self._jerk_weight = np.sqrt(2 * smoothness * JERK_COST) / GRAVITY
         self._speed_columns = 2 * rails.knots[1] + 1
         self.columns = np.concatenate([2 * rails.spans, 2 * rails.spans[1:3] + 1])
         self.reach = np.tile([OFFSET_REACH, SPEED_REACH], len(rails.slide))
@@ -79,7 +79,7 @@ class MinTime(Objective):
         along = (speed[1] - speed[0]) * mean_speed / length_m + at_ends(knots.resisting)
 
         cost = length_m / (mean_speed * self._span_time_s)
-        jerk = (across[1] - across[0]) * (self._jerk_weight / self._span_time_s) / np.sqrt(cost)
+        jerk = (across[1] - across[0]) * self._jerk_weight / np.sqrt(cost)
         gradient, bends = least_squares(np.concatenate([jerk[None], self.start_heading(shape)]))
         convex = np.concatenate([[mean_speed / mean_speed[0]], at_ends(knots.turn) * np.sqrt(0.5)])
         tyres, tyre_bends = self._tyres(knots, along, across, multipliers)
