@@ -30,6 +30,7 @@ from outbrake.formats.tracks import load_track
 from outbrake.line.solve import find_line
 
 DECIMALS = 7  # as in a line's CSV file
+PEER_BLUR_M = 5.0
 PEER_TOP_SPEED_MPS = 77.0  # just below where drag takes all of the car's power
 
 
@@ -42,8 +43,8 @@ def timed_line(file: Path) -> tuple[Floats, float, float]:
     return np.column_stack([path.x_m, path.y_m]).round(DECIMALS), cpu_s, track.length_m
 
 
-def timed_peer_line(rows: Floats, judge: ModuleType) -> tuple[Floats, float]:
-    """MLTS-point-mass at its default settings, given the judge's own car and centre line."""
+def timed_peer_line(rows: Floats, judge: ModuleType) -> tuple[Floats, float, str]:
+    """MLTS-point-mass at its default settings, given the judge's own car."""
     from mlts_point_mass import MLTS
 
     track, car = peer_track(rows, judge), judge.Car()
@@ -52,28 +53,39 @@ def timed_peer_line(rows: Floats, judge: ModuleType) -> tuple[Floats, float]:
     with contextlib.redirect_stdout(io.StringIO()):
         solver = MLTS(track, vehicle, peer_envelope(judge))
         found = solver.solution(x0=[0, 0, 30, 0, 0], ipopt_options={"ipopt.print_level": 0})
-    return np.column_stack([found["x_trj"], found["y_trj"]])[:-1], time.process_time() - started
+    cpu_s = time.process_time() - started
+    outcome = f"its own lap {found['time'][-1]:.3f} s, {found['status']}"
+    return np.column_stack([found["x_trj"], found["y_trj"]])[:-1], cpu_s, outcome
 
 
 def peer_track(rows: Floats, judge: ModuleType) -> object:
+    """The peer needs a smooth centre line. The widths change so that the edges stay in place."""
     import pandas
+    from scipy.ndimage import gaussian_filter1d
 
-    points, curvature, step = judge.resample(rows[:, :2])
-    ahead = np.roll(points, -1, axis=0) - np.roll(points, 1, axis=0)
-    loop = np.arange(len(points) + 1) % len(points)
-    s = np.arange(len(loop)) * step
-    closed = np.vstack([rows, rows[:1]])
-    row_s = np.append(0, np.hypot(*np.diff(closed[:, :2], axis=0).T).cumsum())
-    right, left = (np.interp(s, row_s * s[-1] / row_s[-1], closed[:, k]) for k in (2, 3))
+    points, _, step = judge.resample(rows[:, :2])
+    rough = points[:, 0] + 1j * points[:, 1]
+    centre, velocity, acceleration = (
+        gaussian_filter1d(
+            rough - rough.mean(), PEER_BLUR_M / step, 0, order, mode="wrap", truncate=8
+        )
+        for order in range(3)
+    )
+    centre += rough.mean()
+    shift = ((centre - rough) * velocity.conj()).imag / np.abs(velocity)
+    row_s = np.abs(np.diff(rows[:, 0] + 1j * rows[:, 1], append=complex(*rows[0, :2]))).cumsum()
+    row_share, share = np.append(0, row_s[:-1]) / row_s[-1], np.arange(len(rough)) / len(rough)
+    right, left = (np.interp(share, row_share, rows[:, k], period=1) for k in (2, 3))
+    loop = np.arange(len(rough) + 1) % len(rough)
     return pandas.DataFrame(
         {
-            "abscissa": s,
-            "curvature": curvature[loop],
-            "dir_mid_line": np.unwrap(np.arctan2(ahead[:, 1], ahead[:, 0])[loop]),
-            "x_mid_line": points[loop, 0],
-            "y_mid_line": points[loop, 1],
-            "width_no_kerbs_L": left,
-            "width_no_kerbs_R": right,
+            "abscissa": np.append(0, np.abs(np.diff(centre[loop])).cumsum()),
+            "curvature": ((acceleration * velocity.conj()).imag / np.abs(velocity) ** 3)[loop],
+            "dir_mid_line": np.unwrap(np.angle(velocity[loop])),
+            "x_mid_line": centre.real[loop],
+            "y_mid_line": centre.imag[loop],
+            "width_no_kerbs_L": (left - shift)[loop],
+            "width_no_kerbs_R": (right + shift)[loop],
         }
     )
 
@@ -112,11 +124,11 @@ def report(file: Path, judge: ModuleType, best_s: float, with_peer: bool) -> Non
         f"{warm_s * 5000 / length_m:11.3f}{fresh_s * 5000 / length_m:12.3f}"
     )
     if with_peer:
-        points, peer_s = timed_peer_line(rows, judge)
+        points, peer_s, outcome = timed_peer_line(rows, judge)
         score = judge.evaluate(points, rows)
         print(
             f"{'  MLTS':14}{score.lap_time:9.3f}{100 * (score.lap_time / best_s - 1):+11.3f}"
-            f"{100 * score.violation:9.1f}{peer_s:8.1f}   {peer_s / fresh_s:.0f} times fresh"
+            f"{100 * score.violation:9.1f}{peer_s:8.1f}   {peer_s / fresh_s:.0f} times fresh; {outcome}"
         )
 
 

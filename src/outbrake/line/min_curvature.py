@@ -16,6 +16,6 @@ class MinCurvature(Objective):
     def model(self, x: Floats, multipliers: Floats | None) -> Model:
         shape = self.rails.shape(x)
         bending = shape.curvature * np.sqrt(shape.rate_m * self.rails.scale) * TYPICAL_RADIUS_M
-        residuals = np.concatenate([at_ends(bending), self.start_heading(shape)])
+        residuals = np.concatenate([at_ends(bending), self.end_headings(shape)])
         gradient, bends = least_squares(residuals)
         return Model(gradient, [bends], self.shape_limits(x, shape))

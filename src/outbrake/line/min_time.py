@@ -80,7 +80,7 @@ class MinTime(Objective):
 
         cost = length_m / (mean_speed * self._span_time_s)
         jerk = (across[1] - across[0]) * self._jerk_weight / np.sqrt(cost)
-        gradient, bends = least_squares(np.concatenate([jerk[None], self.start_heading(shape)]))
+        gradient, bends = least_squares(np.concatenate([jerk[None], self.end_headings(shape)]))
         convex = np.concatenate([[mean_speed / mean_speed[0]], at_ends(knots.turn) * np.sqrt(0.5)])
         tyres, tyre_bends = self._tyres(knots, along, across, multipliers)
         engine = _mean(along - at_ends(knots.drive)) / GRAVITY

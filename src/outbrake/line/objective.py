@@ -22,6 +22,8 @@ LOCK_SHARE = 0.98  # of the steering lock, leaving room for curvature between kn
 EDGE_GIVE = 1e-7
 LOCK_GIVE = 1e-4  # the lock yields to the edges, where the road is too tight for the car
 START_HEADING_RAD = 1e-3  # off the road's direction, which costs a stage's start as much as a span
+FINISH_HEADING_RAD = 0.5  # likewise; a line that met the finish side-on could not slide along it
+FINISH_STEEPNESS = 6  # power by which that cost grows, so that a slight angle is free
 
 
 class Objective(ABC):
@@ -53,12 +55,15 @@ class Objective(ABC):
             limits.append(limits_of(np.stack([lock - 1.0, -lock - 1.0]), LOCK_GIVE))
         return limits
 
-    def start_heading(self, shape: Shape) -> Floats:
-        """Residuals [0 or 1, variant, span] that point a stage's start straight down the road."""
-        variants = SHAPE_VARIANTS[KNOT_VARIANTS[0, : len(self.columns) + 1]]
-        residuals = np.zeros((0 if self.closed else 1, len(variants), self.columns.shape[1]))
-        sideways = (shape.velocity[:, 0] * self.rails.slide[1].conjugate()).real / self.rails.scale
-        residuals[:, :, 0] = (sideways / shape.rate_m[0, 0])[variants] / START_HEADING_RAD
+    def end_headings(self, shape: Shape) -> Floats:
+        """Residuals [0 or 1, variant, span] that point a stage's ends down the road."""
+        first, last = SHAPE_VARIANTS[KNOT_VARIANTS[:, : len(self.columns) + 1]]
+        residuals = np.zeros((0 if self.closed else 1, len(first), self.columns.shape[1]))
+        gates = self.rails.slide[[1, -2]] / self.rails.scale
+        tangents = shape.velocity[:, [0, -1]] / shape.rate_m[:, [0, -1]]
+        start, finish = (tangents * gates.conjugate()).real.T
+        residuals[:, :, 0] = start[first] / START_HEADING_RAD
+        residuals[:, :, -1] = (finish[last] / FINISH_HEADING_RAD) ** FINISH_STEEPNESS
         return residuals
 
 
