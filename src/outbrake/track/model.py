@@ -1,6 +1,6 @@
 """A built track: its sectors, and the features that they refer to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -55,7 +55,7 @@ class Track:
     corners: tuple[Corner, ...]
     splits_m: tuple[float, ...]  # where each timing split after the first begins
     pit_boxes: tuple[Pose, ...]
-    grid: GridLayout = GridLayout()
+    grid: GridLayout = field(default_factory=GridLayout)
 
     @property
     def main(self) -> Array[Sector]:

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, Self
 
 from numpy.typing import ArrayLike
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from outbrake.core.settings import Settings
 from outbrake.track.surfaces import Surface
@@ -23,22 +23,30 @@ class Verge(Settings):
     surface: str | None = None  # of the run-off
 
 
-class Stretch(Settings):
-    """Settings for part of the track. On a loop it may span the start line."""
+class Finish(Settings):
+    """The road's surface and its verges."""
+
+    surface: str | None = None
+    bumps_m: float | None = Field(default=None, ge=0, le=0.5)  # replaces the surface's own
+    verges: Verge | None = None  # both sides
+    left: Verge | None = None
+    right: Verge | None = None
+
+
+class Stretch(Finish):
+    """The finish of part of the track. On a loop it may span the start line."""
 
     from_m: float = Field(default=0.0, ge=0)
     to_m: float | None = Field(default=None, ge=0)  # the end of the track if left out
-    surface: str | None = None
-    bumps_m: float | None = Field(default=None, ge=0, le=0.5)  # replaces the surface's own
-    left: Verge | None = None
-    right: Verge | None = None
 
 
 class Post(Settings):
     """A round obstacle."""
 
     at_m: float = Field(ge=0)
-    offset_m: float = 0.0  # to the left of the centre line
+    offset_m: float = Field(
+        default=0.0, ge=-MAX_WIDTH_M, le=MAX_WIDTH_M
+    )  # to the left of the centre line
     radius_m: float = Field(gt=0, le=MAX_WIDTH_M)
 
 
@@ -52,12 +60,17 @@ class PitLayout(Settings):
     speed_limit_kph: float | None = Field(default=None, gt=0, le=500)
     boxes: int = Field(default=20, ge=1, le=200)  # fewer if the lane is too short
 
+    @model_validator(mode="after")
+    def _has_both_ends(self) -> Self:
+        if (self.entry_m is None) != (self.exit_m is None):
+            raise ValueError("needs both entry_m and exit_m, or neither")
+        return self
 
-@dataclass(frozen=True)
-class GridLayout:
+
+class GridLayout(Settings):
     pole_side: Hand | None = None  # the inside of the first corner if left out
     columns: Literal[1, 2] = 2
-    spacing_m: float | None = None  # from one slot to the next; follows the car if left out
+    spacing_m: float | None = Field(default=None, ge=0.01)  # slot to slot; else follows the car
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +92,7 @@ class Outline:
     stretches: tuple[Stretch, ...] = ()  # later ones override earlier ones
     obstacles: tuple[Post, ...] = ()
     pit: PitLayout | None = None
-    grid: GridLayout = GridLayout()
+    grid: GridLayout = field(default_factory=GridLayout)
     splits_m: tuple[float, ...] | None = None  # where each timing split after the first begins
     source: str = ""  # the file, for messages
     lines: ArrayLike | None = None  # each point's line in that file
