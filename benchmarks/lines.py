@@ -128,7 +128,8 @@ def report(file: Path, judge: ModuleType, best_s: float, with_peer: bool) -> Non
         score = judge.evaluate(points, rows)
         print(
             f"{'  MLTS':14}{score.lap_time:9.3f}{100 * (score.lap_time / best_s - 1):+11.3f}"
-            f"{100 * score.violation:9.1f}{peer_s:8.1f}   {peer_s / fresh_s:.0f} times fresh; {outcome}"
+            f"{100 * score.violation:9.1f}{peer_s:8.1f}"
+            f"   {peer_s / fresh_s:.0f} times fresh; {outcome}"
         )
 
 

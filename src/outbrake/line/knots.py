@@ -14,7 +14,7 @@ from outbrake.line.physics import (
     road_resistance,
     tyre_scale,
 )
-from outbrake.line.rails import NUDGE, Rails, Shape
+from outbrake.line.rails import NUDGE, SAMPLES_PER_SPAN, Rails, Shape
 
 SPEED_VARIANTS = [0, 0, 0, 0, 1]
 DRIVE_BLUR = 0.03  # share of the top speed to each side, lest gear changes trap the solver
@@ -43,31 +43,31 @@ class KnotModel:
     def __init__(self, rails: Rails, offsets: Floats) -> None:
         self._car = car = rails.edges.envelope
         self._windows = rails.knots
-        t = rails.reference.knots
+        track, line = rails.edges.track, rails.spline(offsets)
         left, here, right = (
-            survey(rails.edges.track, car, rails.spline(offsets + probe)(t))
+            survey(track, car, rails.spline(offsets + probe)(line.knots))
             for probe in (SLOPE_PROBE, 0.0, -SLOPE_PROBE)
         )
-        # A knot's curvature reaches into the spans on both sides, so the worst grip there counts.
-        grip = np.pad(here["grip"].astype(float), 1, mode="edge")
-        self._grip = np.minimum.reduce([grip[:-2], grip[1:-1], grip[2:]])
         self._rolling_resistance = here["rolling_resistance"].astype(float)
         # The slope is `_slope + _twist * offset`, by control point rather than by knot.
         twist = (slopes_of(left) - slopes_of(right)) / (2 * SLOPE_PROBE)
         self._twist = rails.by_control(twist)
         self._slope = rails.by_control(slopes_of(here)) - self._twist * offsets
         self._slope_nudges = NUDGE * np.eye(3, 4, 1)[:, :, None] * self._twist[rails.knots][:, None]
+        # The speed profile will feel what lies between the knots, so each takes the worst near it.
+        points = line(np.arange(line.spans * SAMPLES_PER_SPAN + 1) / SAMPLES_PER_SPAN)
+        spots, chords = survey(track, car, points), np.diff(points)
+        dips = (np.diff(slopes_of(spots)) / chords).real
+        self._grip = _least_near_knots(spots["grip"][1:].astype(float), SAMPLES_PER_SPAN)
+        knot_dip = self._tilt(rails.shape(offsets), offsets)[2][0]
+        self._dip_shortfall = _least_near_knots(dips, SAMPLES_PER_SPAN // 2) - knot_dip
         drive = _blurred(car.drive, round(DRIVE_BLUR * len(car.drive)))
         self._tables = np.stack([car.lateral, car.braking, car.traction, drive, car.drag])
 
     def at(self, shape: Shape, offsets: Floats, log_speed_squared: Floats) -> Knots:
         car = self._car
-        tangent = shape.velocity * (1 / shape.rate_m)
-        slopes = (self._slope + self._twist * offsets)[self._windows]
-        behind, here, ahead = slopes[:, None] + self._slope_nudges
-        tilt = tilt_along(tangent, here, (ahead - behind) * (0.5 / shape.rate_m))
-        climb, bank, dip = (values[SHAPE_VARIANTS] for values in tilt)
-
+        climb, bank, dip = (values[SHAPE_VARIANTS] for values in self._tilt(shape, offsets))
+        dip += self._dip_shortfall
         speeds = np.exp((log_speed_squared + np.array([[0.0], [NUDGE]])) / 2)
         lateral, braking, traction, drive, drag = self._looked_up(speeds)[:, SPEED_VARIANTS]
         speed = speeds[SPEED_VARIANTS]
@@ -78,7 +78,7 @@ class KnotModel:
         lateral = scale * lateral
         return Knots(
             length_m=shape.rate_m[SHAPE_VARIANTS] * np.sqrt(1.0 + climb * climb),
-            turn=(tangent * tangent[0].conjugate()).imag[SHAPE_VARIANTS],
+            turn=(shape.tangent * shape.tangent[0].conjugate()).imag[SHAPE_VARIANTS],
             speed=speed,
             across=across,
             resisting=car_resistance(drag, across, lateral, car.cornering_drag)
@@ -90,9 +90,21 @@ class KnotModel:
             drive=drive,
         )
 
+    def _tilt(self, shape: Shape, offsets: Floats) -> tuple[Floats, Floats, Floats]:
+        slopes = (self._slope + self._twist * offsets)[self._windows]
+        behind, here, ahead = slopes[:, None] + self._slope_nudges
+        return tilt_along(shape.tangent, here, (ahead - behind) * (0.5 / shape.rate_m))
+
     def _looked_up(self, speeds: Floats) -> Floats:
         rows = self._car.speeds_mps
         return np.stack([np.interp(speeds, rows, table) for table in self._tables])
+
+
+def _least_near_knots(samples: Floats, reach: int) -> Floats:
+    """For each knot, the least of the `reach` samples on each side of it."""
+    windows = np.lib.stride_tricks.sliding_window_view(np.pad(samples, reach, "edge"), 2 * reach)
+    least: Floats = windows[::SAMPLES_PER_SPAN].min(axis=1)
+    return least
 
 
 def _blurred(table: Floats, rows: int) -> Floats:

@@ -60,8 +60,7 @@ class Objective(ABC):
         first, last = SHAPE_VARIANTS[KNOT_VARIANTS[:, : len(self.columns) + 1]]
         residuals = np.zeros((0 if self.closed else 1, len(first), self.columns.shape[1]))
         gates = self.rails.slide[[1, -2]] / self.rails.scale
-        tangents = shape.velocity[:, [0, -1]] / shape.rate_m[:, [0, -1]]
-        start, finish = (tangents * gates.conjugate()).real.T
+        start, finish = (shape.tangent[:, [0, -1]] * gates.conjugate()).real.T
         residuals[:, :, 0] = start[first] / START_HEADING_RAD
         residuals[:, :, -1] = (finish[last] / FINISH_HEADING_RAD) ** FINISH_STEEPNESS
         return residuals

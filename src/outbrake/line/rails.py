@@ -32,6 +32,7 @@ class Shape:
 
     velocity: Points  # per unit of the spline's parameter
     rate_m: Floats  # its size: the length of a span there
+    tangent: Points  # its direction
     curvature: Floats
 
 
@@ -75,7 +76,9 @@ class Rails:
         velocity = (into + out_of) / 2 + self._velocity_nudges
         acceleration = out_of - into + self._acceleration_nudges
         rate_m = np.sqrt(velocity.real**2 + velocity.imag**2)
-        return Shape(velocity, rate_m, curvature_of(velocity, acceleration))
+        return Shape(
+            velocity, rate_m, velocity * (1 / rate_m), curvature_of(velocity, acceleration)
+        )
 
     def by_control(self, at_knots: Points) -> Points:
         """Values at the knots, each moved to the control point that is nearest to it."""
