@@ -38,8 +38,8 @@ def altered(name, **tables):
 
 def on_airfield(car, speed=0.0, worlds=1, **options):
     """Copies of one car with an empty tank that never runs dry, on a vast flat road."""
-    world = World(straight(20_000, 480), [car], worlds=worlds, threads=1, **options)
-    world.place(0, Pose(1000.0, -350.0, 0.0, 0), speed)
+    world = World(straight(20_000, 250), [car], worlds=worlds, threads=1, **options)
+    world.place(0, Pose(1000.0, -200.0, 0.0, 0), speed)
     world.set("fuel", 0)
     world.set("fuel_per_joule", 0)
     return world

@@ -112,6 +112,7 @@ def test_a_banked_turn_needs_no_grip_at_its_design_speed():
     world.place(0, Pose(radius, 0.0, math.pi / 2, 0), speed)
     world.set("yaw_rate", speed / radius * math.cos(bank))
     turn = car.body.wheelbase_m / radius * math.cos(bank)
+    world.set("side_speed", speed * turn / 2)
     world.controls["steer"] = turn / math.radians(car.body.steering_lock_deg)
     world.step(150)
     senses = world.senses()[0, 0]
@@ -149,7 +150,7 @@ def test_halving_the_step_hardly_moves_a_slalom(name):
             world.step()
             turning.append(abs(world.get("lateral_accel")[0, 0]))
         pose = world.state.poses[0, 0]
-        ends.append((complex(pose.x - 1000, pose.y + 350), np.mean(turning), max(turning)))
+        ends.append((complex(pose.x - 1000, pose.y + 200), np.mean(turning), max(turning)))
     (coarse, coarse_mean, peak), (fine, fine_mean, _) = ends
     assert peak > 4
     assert abs(coarse - fine) < 0.005 * abs(fine)

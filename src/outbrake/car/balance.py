@@ -14,6 +14,7 @@ from outbrake.core.records import Floats
 
 BISECTIONS = 16
 REAR_SLIP = 0.65  # of the peak slip angle, when the front tyres are at their peak
+STIFFNESS = 2 - REAR_SLIP  # force over slip there, both as fractions of their peaks
 
 Demand = Callable[[Floats], tuple[Any, Any]]  # from a size in m/s² to (along, across)
 
@@ -65,7 +66,7 @@ def _effort(
     half = push * np.where(push > 0, axle.drive_share, brake_share) / 2
 
     # The differential tries to turn both wheels alike, though the outer has further to go.
-    extra_slip = 2 * chassis.half_track * curvature / chassis.peak_slip_ratio
+    extra_slip = 2 * chassis.half_track * curvature * STIFFNESS / chassis.peak_slip_ratio
     to_lock = (half * (outer - inner) - extra_slip * inner * outer) / (outer + inner + 1e-9)
     most = chassis.differential_lock * np.maximum(half, 0)
     outwards = np.clip(to_lock, -most, most)

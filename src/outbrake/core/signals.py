@@ -55,6 +55,7 @@ class Senses:
     gear: int
     fuel: float  # kg
     damage: float  # 0 to 1
+    shelter: float  # 0 in clean air, 1 right behind another car
     tyre_temperatures: Annotated[Array[float], (4,)]  # °C
     tyre_wear: Annotated[Array[float], (4,)]  # 0 to 1
     rival_count: int

@@ -13,6 +13,7 @@ from outbrake.driver.profile import limits_at
 from outbrake.driver.steering import correction, drift_from_path, rolling_speed, steer_for
 
 WIDE_FORESIGHT = single(0.4)  # s
+DODGE_RATE = single(4.0)  # 1/s
 LEAST_SPARE = single(0.15)  # of the pedals' grip that is used however hard the car is cornering
 
 
@@ -26,9 +27,9 @@ def follow_path(
     step: float,
 ) -> None:
     profile = known.profile[0]
-    _ease_sideways(technique, memory, step)
+    path_drift, swerve = _change_lane(known, technique, memory, senses.speed, step)
     fix = take_fix(known, memory, senses)
-    memory.error = fix.error
+    memory.error = fix.error - memory.dodge
     memory.alignment = senses.forward_x * fix.forward_x + senses.forward_y * fix.forward_y
     speed = rolling_speed(profile, senses)
     line, lane = (
@@ -36,7 +37,7 @@ def follow_path(
         lane_at(known, memory.station, memory.side),
     )
     share = abs(memory.side)
-    memory.shift = (lane.offset - line.offset) * share
+    memory.shift = (lane.offset - line.offset) * share + memory.dodge
     climb, bank = lerp(line.climb, lane.climb, share), lerp(line.bank, lane.bank, share)
     per_tilt = 1.0 / math.sqrt(1.0 + climb * climb + bank * bank)
 
@@ -50,9 +51,8 @@ def follow_path(
     curvature = _curvature_ahead(known, memory, fix.along + lead)
     pull = -GRAVITY * bank * per_tilt
     turning = speed * speed * (curvature / per_tilt + line.dip * bank * per_tilt)
-    path_drift = (lane.offset - line.offset) * memory.side_rate * math.copysign(1.0, memory.side)
     drift = drift_from_path(profile, senses, fix) - path_drift
-    across = turning - pull + correction(profile, technique, memory, speed, drift, grip)
+    across = turning - pull + swerve + correction(profile, technique, memory, speed, drift, grip)
     controls.steer = steer_for(profile, technique, memory, senses, across, pull, grip)
 
     wide = -(fix.error + WIDE_FORESIGHT * drift) * clamp(2.0 * (turning - pull) / grip, -1.0, 1.0)
@@ -69,17 +69,41 @@ def follow_path(
     controls.throttle = lesser(controls.throttle, technique.pace)
     pulling = lesser(along, drive) * profile.front_drive / traction
     memory.long_use = (pulling if along > 0.0 else along / braking) / scale
+    memory.spare = grip * (1.0 - abs(turning - pull) / grip - 0.7 * greater(-memory.long_use, 0.0))
     controls.gear = choose_gear(profile, senses)
     controls.clutch = controls.handbrake = 0.0
     launch(profile, senses, controls, memory.clock - technique.reaction)
 
 
 @kernel
-def _ease_sideways(technique: Technique, memory: Memory, step: float) -> None:
-    rate = 4.0 / technique.lane_change_time  # critically damped
-    pull = rate * rate * (memory.wanted_side - memory.side) - 2.0 * rate * memory.side_rate
-    memory.side_rate += pull * lesser(step, 0.5 / rate)
+def _change_lane(
+    known: Knowledge, technique: Technique, memory: Memory, speed: float, step: float
+) -> tuple[float, float]:
+    """Move the path sideways as fast as spare grip allows. Returns its m/s and m/s² to the left."""
+    dodging = clamp((memory.wanted_dodge - memory.dodge) * DODGE_RATE, -0.1 * speed, 0.1 * speed)
+    memory.dodge += dodging * step
+    if memory.side == memory.wanted_side and memory.side_rate == 0.0:
+        return dodging, 0.0
+    hand = math.copysign(1.0, memory.side)
+    following = stepped(known, memory.station, 1)
+    line = known.plan[memory.station, RACING_LINE]
+    reach = hand * (lane_at(known, memory.station, hand).offset - line.offset)
+    next_reach = lane_at(known, following, hand).offset - known.plan[following, RACING_LINE].offset
+    widening = (hand * next_reach - reach) / line.step * speed
+
+    budget = technique.lane_change_grip * greater(memory.spare, 0.0)
+    fastest = lesser(
+        budget / (2.0 * abs(widening) + abs(reach) + known.profile[0].half_width),
+        0.15 * abs(speed) / (abs(reach) + 1e-3),
+    )
+    rate = 4.0 / technique.lane_change_time
+    wanted = clamp(0.5 * rate * (memory.wanted_side - memory.side), -fastest, fastest)
+    change = (wanted - memory.side_rate) * lesser(2.0 * rate, 1.0 / step)
+    memory.side_rate += change * step
     memory.side = clamp(memory.side + memory.side_rate * step, -1.0, 1.0)
+    if abs(memory.side - memory.wanted_side) + abs(memory.side_rate) < 0.003:
+        memory.side, memory.side_rate = memory.wanted_side, 0.0
+    return dodging + reach * memory.side_rate, reach * change + 2.0 * widening * memory.side_rate
 
 
 @kernel

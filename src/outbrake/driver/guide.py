@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from outbrake.core.kernels import kernel, single
-from outbrake.core.maths import clamp, greater, lerp
+from outbrake.core.maths import clamp, greater, lerp, lesser
 from outbrake.core.signals import Senses
 from outbrake.driver.memory import Knowledge, Memory
 from outbrake.driver.plan import GRIP_LEVELS, LEFT_LANE, RACING_LINE, RIGHT_LANE, Station
@@ -50,6 +50,15 @@ def offset_at(known: Knowledge, station: int, side: float) -> float:
     line, lane = known.plan[station, RACING_LINE], lane_at(known, station, side)
     share = abs(side)
     return lerp(line.offset, lane.offset, share)
+
+
+@kernel
+def side_at(known: Knowledge, station: int, offset: float) -> float:
+    """The path that passes nearest to an offset."""
+    line = known.plan[station, RACING_LINE].offset
+    hand = 1.0 if offset > line else -1.0
+    reach = hand * (lane_at(known, station, hand).offset - line)
+    return hand * lesser(abs(offset - line) / greater(reach, 1e-3), 1.0)
 
 
 @kernel
@@ -105,8 +114,10 @@ def take_fix(known: Knowledge, memory: Memory, senses: Senses) -> Fix:
 
 @kernel
 def find_place(known: Knowledge, memory: Memory, senses: Senses) -> None:
-    """Start again from the car's distance along the track if the two have come apart."""
+    """Start again from where the car is, on the grid or if it has lost its path."""
     station = station_at(known, single(senses.s))
     apart = abs(station - memory.station)
     if MOST_STATIONS_A_STEP < apart < len(known.plan) - MOST_STATIONS_A_STEP * known.closed:
         memory.station = station
+    if memory.clock == 0.0 or (memory.alignment < 0.5 and senses.speed < 1.0):
+        memory.side, memory.side_rate = side_at(known, station, senses.offset), 0.0

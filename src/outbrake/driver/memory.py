@@ -20,28 +20,32 @@ class Technique:
 
     pace: float = 1.0  # fraction of the best driver's grip and power that this one uses
     reaction: float = 0.2  # s after the lights
-    planned_grip: float = 0.965  # of the car's; the rest is kept for corrections
-    preview: float = 0.12  # s by which steering leads the path, as the car takes time to respond
-    path_rate: float = 2.2  # rad/s at which an error across the path is closed
-    path_damping: float = 0.9
-    yaw_gain: float = 7.0  # 1/s
-    tail_limit: float = 0.8  # of the peak slip angle, beyond which the driver eases the steering
-    tail_gain: float = 1.0
-    most_front_slip: float = 1.1  # of the peak
-    speed_gain: float = 5.0  # 1/s
-    speed_preview: float = 0.03  # s
-    wide_allowance: float = 0.2  # car widths that the car may run wide before the driver lifts
-    wide_gain: float = 0.12  # fraction of speed given up for each car width beyond that
-    traction_use: float = 1.05  # of the envelope
-    braking_use: float = 1.15
-    most_spin: float = 0.95  # combined slip of a driven tyre, as a multiple of the peak
-    most_lock: float = 1.3  # and of a braked one
-    slip_gain: float = 0.3  # pedal taken off at once per unit of excess slip
-    slip_trim_rate: float = 4.0  # and per second
+    planned_grip: float = 0.967  # of the car's; the rest is kept for corrections
+    preview: float = 0.058  # s by which steering leads the path, as the car takes time to respond
+    path_rate: float = 4.5  # rad/s at which an error across the path is closed
+    path_damping: float = 0.929
+    yaw_gain: float = 4.18  # 1/s
+    tail_limit: float = 1.06  # of the peak slip angle, beyond which the driver eases the steering
+    tail_gain: float = 0.652
+    most_front_slip: float = 0.985  # of the peak
+    speed_gain: float = 5.73  # 1/s
+    speed_preview: float = 0.019  # s
+    wide_allowance: float = 0.179  # car widths that the car may run wide before the driver lifts
+    wide_gain: float = 0.198  # fraction of speed given up for each car width beyond that
+    traction_use: float = 1.34  # of the envelope
+    braking_use: float = 1.16
+    most_spin: float = 1.15  # combined slip of a driven tyre, as a multiple of the peak
+    most_front_lock: float = 1.37  # and of a braked one; the inner front carries little load
+    most_rear_lock: float = 1.37
+    slip_gain: float = 0.354  # pedal taken off at once per unit of excess slip
+    slip_trim_rate: float = 8.25  # and per second
     following_time: float = 0.28  # s
     following_braking: float = 0.4  # of the car's, kept for closing on a slower car
-    lane_change_time: float = 1.3  # s from the racing line to a lane
-    side_gap: float = 0.3  # car widths that count as room beside another car
+    lane_change_time: float = 1.5  # s from the racing line to a lane, with grip to spare
+    lane_change_grip: float = 0.5  # of the spare grip that a change of lane may use
+    off_line_caution: float = 0.03  # of the planned grip
+    side_gap: float = 0.2  # car widths that count as room beside another car
+    room_ahead: float = 1.5  # half lengths behind us from which a car that has pulled out gets room
 
 
 class Memory:
@@ -49,6 +53,9 @@ class Memory:
     side: float  # of the path being followed: see `driver.plan`
     side_rate: float  # 1/s
     wanted_side: float
+    dodge: float  # m to the left of that path, to keep off a car alongside
+    wanted_dodge: float
+    spare: float  # m/s² of lateral grip that the path and the brakes leave unused
     speed_cap: float  # m/s, for traffic
     grip: float  # fraction of the envelope's that the car has now
     grip_level: int  # the planned speeds to blend: this level and the next

@@ -51,10 +51,10 @@ def _wheel_excess(
         0.5 * (rear_left + rear_right) * per_peak, rear_slide, technique.most_spin
     )
     front_lock = _excess_slip(
-        -lesser(front_left, front_right) * per_peak, 0.5 * front_slide, technique.most_lock
+        -lesser(front_left, front_right) * per_peak, 0.5 * front_slide, technique.most_front_lock
     )
     rear_lock = _excess_slip(
-        -lesser(rear_left, rear_right) * per_peak, rear_slide, technique.most_lock
+        -lesser(rear_left, rear_right) * per_peak, rear_slide, technique.most_rear_lock
     )
     return greater(front_spin, rear_spin), greater(front_lock, rear_lock)
 
@@ -74,7 +74,7 @@ def work_pedals(
     spin, lock = _wheel_excess(profile, technique, senses, controls.steer)
     trim = technique.slip_trim_rate * step
     memory.throttle_trim = clamp(memory.throttle_trim + trim * clamp(spin, -0.5, 2.0), 0.0, 0.9)
-    memory.brake_trim = clamp(memory.brake_trim + trim * clamp(lock, -0.5, 2.0), 0.0, 0.7)
+    memory.brake_trim = clamp(memory.brake_trim + trim * clamp(lock, -0.5, 2.0), 0.0, 0.92)
     along *= 1.0 + senses.fuel / profile.mass
     along += profile.engine_braking
     throttle = clamp(along / (drive + profile.engine_braking), 0.0, 1.0)
@@ -83,7 +83,7 @@ def work_pedals(
         1.0 - memory.throttle_trim - technique.slip_gain * greater(spin, 0.0), 0.0
     )
     controls.brake = brake * greater(
-        1.0 - memory.brake_trim - technique.slip_gain * greater(lock, 0.0), 0.2
+        1.0 - memory.brake_trim - technique.slip_gain * greater(lock, 0.0), 0.05
     )
 
 

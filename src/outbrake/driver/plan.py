@@ -11,6 +11,7 @@ import numpy as np
 
 from outbrake.car.envelope import Envelope
 from outbrake.core.records import Array, Double, Floats, Table, new_table
+from outbrake.line.lanes import lane_path
 from outbrake.line.model import Line, Path
 from outbrake.line.solve import find_line
 from outbrake.line.speed import speed_limits
@@ -20,6 +21,8 @@ from outbrake.track.model import Track
 RIGHT_LANE, RACING_LINE, LEFT_LANE = 0, 1, 2
 GRIP_LEVELS = (1.0, 0.9, 0.7, 0.3)  # fractions of the car's grip for which speeds are planned
 SMOOTHNESS = 3.0  # a car needs time to change direction, which the fastest line does not allow
+LINE_GRIP = 0.94  # the line is shaped for used tyres, so that flat-out bends stay flat out
+PLANNED_BRAKING = 0.97  # a car that brakes late never gets the distance back
 
 # In car widths.
 EDGE_MARGIN = 0.05
@@ -51,17 +54,18 @@ Plan = Table[Station]  # [station, lane]
 
 def plan_for(track: Track, envelope: Envelope, *, lanes: bool = True) -> tuple[Plan, Line]:
     """A driver's plan and its racing line. Without `lanes`, all three are the racing line."""
+    envelope = dataclasses.replace(envelope, braking=envelope.braking * PLANNED_BRAKING)
     width = envelope.width_m
     left, right = _safe_edges(track, width)
-    line = find_line(
-        _between(track, left, right), envelope, margin_m=EDGE_MARGIN * width, smoothness=SMOOTHNESS
-    )
+    wary = dataclasses.replace(envelope, lateral=envelope.lateral * LINE_GRIP)
+    road = _between(track, left, right)
+    line = find_line(road, wary, margin_m=EDGE_MARGIN * width, smoothness=SMOOTHNESS)
     paths = [line.path] * 3
     if lanes:
         lane = np.maximum((left - right - LANE_GAP * width) / 2, NARROWEST_LANE * width)
         lane = np.minimum(lane, left - right)
         for index, edges in (RIGHT_LANE, (right + lane, right)), (LEFT_LANE, (left, left - lane)):
-            paths[index] = find_line(_between(track, *edges), envelope, "min-curvature").path
+            paths[index] = lane_path(_between(track, *edges), envelope)
 
     distances = line.path.track_s_m
     plan = new_table(Station, len(distances), len(paths))

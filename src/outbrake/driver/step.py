@@ -1,6 +1,6 @@
 """One step of a driver: senses in, controls out."""
 
-from outbrake.car.damage import downforce_left
+from outbrake.car.condition import downforce_left
 from outbrake.car.tyre import tyre_condition
 from outbrake.core.clock import DECISION_TIME
 from outbrake.core.kernels import kernel, stage
@@ -27,7 +27,10 @@ def drive(
     if memory.next_decision < 0.5 * step:
         memory.next_decision += DECISION_TIME
         memory.grip = _grip_now(known.profile[0], senses)
-        trust_grip(memory, memory.grip * technique.planned_grip * technique.pace)
+        trust_grip(
+            memory,
+            memory.grip * technique.planned_grip * technique.pace * _caution(technique, memory),
+        )
         find_place(known, memory, senses)
         deal_with_traffic(known, technique, memory, senses, DECISION_TIME)
         watch_for_trouble(known, memory, senses, DECISION_TIME)
@@ -41,14 +44,25 @@ def drive(
 
 
 @kernel
+def _caution(technique: Technique, memory: Memory) -> float:
+    """Off the racing line, a driver keeps more grip in hand."""
+    return 1.0 - technique.off_line_caution * lesser(abs(memory.side) + abs(memory.side_rate), 1.0)
+
+
+@kernel
 def _grip_now(profile: Profile, senses: Senses) -> float:
     """What tyres, fuel and damage leave of the envelope's grip."""
+    best = profile.best_temperature
     tyres = 1.0
-    for axle in range(0, 4, 2):
-        heat = 0.5 * (senses.tyre_temperatures[axle] + senses.tyre_temperatures[axle + 1])
-        wear = 0.5 * (senses.tyre_wear[axle] + senses.tyre_wear[axle + 1])
-        tyres = lesser(tyres, tyre_condition(heat - profile.best_temperature, wear))
+    for left in range(0, 4, 2):
+        first = tyre_condition(senses.tyre_temperatures[left] - best, senses.tyre_wear[left])
+        second = tyre_condition(
+            senses.tyre_temperatures[left + 1] - best, senses.tyre_wear[left + 1]
+        )
+        tyres = lesser(tyres, lerp(0.5 * (first + second), lesser(first, second), 0.5))
     heavier = 1.0 + senses.fuel / profile.mass
     wings = profile.downforce * 0.3 * profile.top_speed * profile.top_speed  # in a fast corner
-    load = (GRAVITY * heavier + wings * downforce_left(senses.damage)) / (GRAVITY + wings)
+    load = (GRAVITY * heavier + wings * downforce_left(senses.damage, senses.shelter)) / (
+        GRAVITY + wings
+    )
     return tyres * lerp(1.0, load, profile.load_exponent) / heavier

@@ -3,8 +3,8 @@
 import math
 
 from outbrake.car.chassis import Axle, Loading, axle_grip
-from outbrake.car.damage import downforce_left, drag_factor
-from outbrake.core.kernels import kernel, single
+from outbrake.car.condition import downforce_left, drag_factor
+from outbrake.core.kernels import kernel
 from outbrake.core.maths import clamp, greater
 from outbrake.core.rotation import small_rotation
 from outbrake.sim.state import Sway, Vehicle, Wheel
@@ -15,9 +15,6 @@ from outbrake.sim.wheels import (
     through_differential,
     touch_ground,
 )
-
-SLIPSTREAM_DRAG = single(0.35)  # fraction of drag saved right behind another car
-SLIPSTREAM_DOWNFORCE = single(0.15)  # and of downforce lost
 
 Pair = tuple[float, float]
 Patches = tuple[Patch, Patch]  # left, right
@@ -30,8 +27,7 @@ def substep(car: Vehicle, step: float) -> None:
     car.steer += clamp(car.steer_target - car.steer, -most_turn, most_turn)
     steered, straight = small_rotation(car.steer), (1.0, 0.0)
     mass = chassis.mass + car.fuel
-    wings = chassis.downforce * downforce_left(car.damage)
-    downforce = wings * (1.0 - SLIPSTREAM_DOWNFORCE * car.shelter) * car.speed * car.speed
+    downforce = chassis.downforce * downforce_left(car.damage, car.shelter) * car.speed * car.speed
     loading = Loading(mass * car.press, downforce, car.pitch.force, car.roll.force)
 
     front_wheels, rear_wheels = (car.front_left, car.front_right), (car.rear_left, car.rear_right)
@@ -124,7 +120,7 @@ def _sway(car: Vehicle, sway: Sway, tyre_force: float, step: float) -> None:
 def _accelerate(car: Vehicle, ahead: float, aside: float, moment: float, step: float) -> None:
     chassis = car.chassis
     airspeed = math.sqrt(car.speed * car.speed + car.side_speed * car.side_speed)
-    drag = chassis.drag * drag_factor(car.damage) * (1.0 - SLIPSTREAM_DRAG * car.shelter) * airspeed
+    drag = chassis.drag * drag_factor(car.damage, car.shelter) * airspeed
     per_mass = 1.0 / (chassis.mass + car.fuel)
     car.long_accel = (ahead - drag * car.speed) * per_mass
     car.lateral_accel = (aside - drag * car.side_speed) * per_mass

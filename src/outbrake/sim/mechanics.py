@@ -1,11 +1,11 @@
 """What changes in a car once a tick: its controls, its gear and the state of its tyres."""
 
 from outbrake.car.chassis import Axle, Powertrain, engine_torque
-from outbrake.car.damage import power_left
+from outbrake.car.condition import power_left
 from outbrake.car.tyre import tyre_condition
 from outbrake.core.clock import TICK
 from outbrake.core.kernels import kernel, single
-from outbrake.core.maths import clamp, greater, lesser
+from outbrake.core.maths import clamp, greater, lerp, lesser
 from outbrake.core.signals import Controls
 from outbrake.sim.state import Vehicle, Wheel
 
@@ -13,6 +13,7 @@ AIR_TEMPERATURE = single(20.0)  # °C
 TYRE_COOLING_TIME = single(25.0)  # s
 ROLLING_WARMTH = single(0.65)  # of the way to its best temperature that a tyre gets just by rolling
 RACING_SLIDE = single(0.034)  # a racing lap's mean sliding power, per N of load and m/s of gearing
+STILL_COOLING = single(0.45)  # cooling at rest, where the airflow at top speed adds 1
 MOST_EFFORT = single(12.0)  # times a racing lap's
 
 
@@ -59,8 +60,9 @@ def _age_tyre(car: Vehicle, axle: Axle, wheel: Wheel) -> None:
     racing_work = RACING_SLIDE * axle.static_load * chassis.geared_speed * TICK
     effort = lesser(wheel.work / racing_work, MOST_EFFORT)
     wheel.work = 0.0
-    rolling = lesser(4.0 * abs(car.speed) / chassis.geared_speed, 1.0)
-    warmth = ROLLING_WARMTH * rolling + (1.0 - ROLLING_WARMTH) * chassis.heating * effort
+    pace = abs(car.speed) / chassis.geared_speed
+    sliding = chassis.heating * effort / (STILL_COOLING + pace)
+    warmth = lerp(sliding, lesser(4.0 * pace, 1.0), ROLLING_WARMTH)
     settled = AIR_TEMPERATURE + warmth * (chassis.best_temperature - AIR_TEMPERATURE)
     wheel.temperature += (settled - wheel.temperature) * (TICK / TYRE_COOLING_TIME)
     lap_speed = 0.6 * chassis.geared_speed

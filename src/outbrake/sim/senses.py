@@ -33,6 +33,7 @@ def _read_instruments(car: Vehicle, senses: Senses) -> None:
     senses.gear = car.gear
     senses.fuel = car.fuel
     senses.damage = car.damage
+    senses.shelter = car.shelter
     _read_wheel(car.front_left, senses, 0)
     _read_wheel(car.front_right, senses, 1)
     _read_wheel(car.rear_left, senses, 2)

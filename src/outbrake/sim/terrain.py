@@ -8,7 +8,7 @@ import math
 
 from outbrake.core.clock import TICK
 from outbrake.core.kernels import kernel, single
-from outbrake.core.maths import GRAVITY, clamp
+from outbrake.core.maths import GRAVITY, clamp, lesser
 from outbrake.core.rotation import small_rotation
 from outbrake.sensing.pose import Pose
 from outbrake.sim.state import Vehicle, Wheel
@@ -69,7 +69,7 @@ def _is_parked(car: Vehicle) -> bool:
     chassis = car.chassis
     if abs(car.speed) + abs(car.side_speed) > PARKING_SPEED * chassis.crawl_speed:
         return False
-    held = car.front_left.speed == 0.0 or car.rear_left.speed == 0.0
+    held = lesser(abs(car.front_left.speed), abs(car.rear_left.speed)) < 1e-4
     still = abs(car.yaw_rate) * chassis.front.position < PARKING_SPEED * chassis.crawl_speed
     return held and still and car.throttle == 0.0 and car.brake + car.handbrake > 0.0
 
