@@ -10,7 +10,7 @@ from outbrake.core.files import PathLike, replacing
 from outbrake.race.recording import FRAME_RATE_HZ, STATE_NAMES
 from outbrake.race.results import RaceResult
 
-ROWS_PER_BATCH = 16_384
+ROWS_PER_BATCH = 4096
 PAD = 0  # fills each cell to its column's width, and is dropped on writing
 MAX_MAGNITUDE = 1e12  # beyond this a number is written as an empty cell, as NaN is
 

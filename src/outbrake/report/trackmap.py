@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.markers import MarkerStyle
 from matplotlib.patches import Circle
+from matplotlib.path import Path
 from numpy.typing import NDArray
 
 from outbrake.core.records import Floats
@@ -20,12 +22,15 @@ OBSTACLE_COLOUR = "#f2701d"
 PALE_ROAD_COLOUR = "#c9ced6"
 RUNOFF_OPACITY = 0.45
 LABEL_OFFSET_POINTS = 15
+ARROW = Path([(1, 0), (-1, 0.7), (-0.5, 0), (-1, -0.7), (1, 0)], closed=True)
 SIDES = {"left": 1.0, "right": -1.0}
 
 
 def draw_track(axes: Axes, track: Track, *, pale: bool = False) -> None:
     """A pale track is only its road in grey, as a background for a line."""
-    for route in range(len(track.routes)):
+    for route, run in enumerate(track.routes):
+        if run.kind == "apron":
+            continue
         _draw_road(axes, track, route, pale)
         if not pale:
             for side in SIDES:
@@ -90,9 +95,8 @@ def _label_ends(axes: Axes, track: Track) -> None:
     start, finish = track.main[0].entry, track.main[-1].exit
     ends = {"Start": start} if track.closed else {"Start": start, "Finish": finish}
     for word, gate in ends.items():
-        heading_deg = np.degrees(np.arctan2(-gate.across_x, gate.across_y))
-        arrow: Any = (3, 0, heading_deg - 90)  # a turned triangle
-        axes.plot(gate.x, gate.y, marker=arrow, ms=11, mfc="#ffd23f", mec=INK, zorder=8)
+        arrow = MarkerStyle(ARROW).rotated(rad=np.arctan2(-gate.across_x, gate.across_y))
+        axes.plot(gate.x, gate.y, marker=arrow, ms=14, mfc="#ffd23f", mec=INK, zorder=8)
         axes.annotate(
             word,
             (gate.x, gate.y),

@@ -26,7 +26,10 @@ export class Controls {
     this.scrubber.addEventListener("input", () => playback.seek(this.scrubber.valueAsNumber));
     this.rates.addEventListener("input", () => (playback.rate = Number(this.rates.value)));
     for (const type of ["input", "resize"]) addEventListener(type, () => replay.redraw());
-    listenForGestures(camera, { moved: () => replay.redraw(), tapped: (at) => replay.chooseAt(at) });
+    listenForGestures(camera, {
+      moved: () => replay.redraw(),
+      tapped: (at) => replay.chooseAt(at),
+    });
   }
 
   show() {

@@ -5,6 +5,7 @@ import { Ribbon, SIDES } from "./ribbon.js";
 /** @import { Span } from "./ribbon.js" */
 /** @import { Line, Point, Track } from "./types.js" */
 
+const APRON_SHOWN_WIDTHS = 20;
 const FULL_SIZE_WIDTH_M = 12;
 const FULL_SIZE_CAR_LENGTH_M = 4.6;
 
@@ -21,10 +22,22 @@ export class Course {
       track.width_m / FULL_SIZE_WIDTH_M / 1.5,
       (track.width_m / FULL_SIZE_WIDTH_M) * 2,
     );
-    this.box = emptyBox();
+    this.box = this.#boxOfInterest();
+  }
+
+  /** Every route, but of a stage's long aprons only the part where cars start and stop. */
+  #boxOfInterest() {
+    const box = emptyBox();
+    const reachM = APRON_SHOWN_WIDTHS * this.track.width_m;
     for (const ribbon of this.ribbons) {
-      for (const side of SIDES) enclose(this.box, ribbon.trace([0, ribbon.count], ribbon.wall(side)));
+      const { kind, s_m } = ribbon.route;
+      /** @type {Span} */
+      const span = [0, ribbon.count];
+      if (kind === "apron" && s_m[0] < 0) span[0] = ribbon.after(ribbon.lengthM - reachM);
+      else if (kind === "apron") span[1] = ribbon.after(reachM);
+      for (const side of SIDES) enclose(box, ribbon.trace(span, ribbon.wall(side)));
     }
+    return box;
   }
 
   /** @param {number} distanceM */

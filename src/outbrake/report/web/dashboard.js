@@ -53,7 +53,11 @@ export class Dashboard {
 
   /** @param {CarState} car */
   #moveGauges(car) {
-    const shares = { revs: car.rpm / (this.peaks.rpm || 1), throttle: car.throttle, brake: car.brake };
+    const shares = {
+      revs: car.rpm / (this.peaks.rpm || 1),
+      throttle: car.throttle,
+      brake: car.brake,
+    };
     for (const [id, share] of Object.entries(shares)) {
       find(`#${id}`).style.setProperty("--share", clamp(share, 0, 1).toFixed(2));
     }
@@ -79,7 +83,10 @@ export class Dashboard {
         const share = clamp(history.value(name, chosen, frame) / full, 0, 1);
         return [width * (1 - (now - frame) / span), height - share * (height - 1)];
       });
-    for (const [name, colour] of /** @type {const} */ ([["throttle", GO], ["brake", STOP]])) {
+    for (const [name, colour] of /** @type {const} */ ([
+      ["throttle", GO],
+      ["brake", STOP],
+    ])) {
       const points = curve(name, 1 / PEDAL_SHARE);
       context.fillStyle = `${colour}70`;
       context.fill(pathThrough([[width, height], ...points, [points[span + 1][0], height]]));

@@ -13,7 +13,12 @@ import { contextOf, inPixels, pathThrough } from "./view.js";
 
 const MEADOW = "#3f7039";
 const SNOWFIELD = "#d5dee7";
-const GRAIN = { colours: ["#ffffff21", "#0000002b"], cellUnits: 4, speckUnits: 0.17, fromPxPerUnit: 6 };
+const GRAIN = {
+  colours: ["#ffffff21", "#0000002b"],
+  cellUnits: 4,
+  speckUnits: 0.17,
+  fromPxPerUnit: 6,
+};
 
 export class Ground {
   #snapshot = contextOf(document.createElement("canvas"), { alpha: false });

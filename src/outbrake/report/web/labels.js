@@ -3,6 +3,7 @@
 import { TAU } from "./maths.js";
 import { FONT, INK, inkOn } from "./style.js";
 /** @import { Context, Entrant, Point } from "./types.js" */
+/** @typedef {{x: number, y: number, width: number, height: number}} Area About its centre. */
 
 const TAG_HEIGHT = 19;
 const TAG_PADDING = 6;
@@ -40,12 +41,17 @@ export function drawCarMarker(context, at, radius, { number, colour }, rim) {
 
 /** Name tags for one frame. A tag that would cover an earlier one is left out. */
 export class Tags {
-  /** @type {{x: number, y: number, width: number}[]} */
+  /** @type {Area[]} */
   #placed = [];
 
   /** @param {Context} context */
   constructor(context) {
     this.context = context;
+  }
+
+  /** No tag will cover this square. @param {Point} centre @param {number} side */
+  keepClear([x, y], side) {
+    this.#placed.push({ x, y, width: side, height: side });
   }
 
   /**
@@ -56,10 +62,11 @@ export class Tags {
     const { context } = this;
     setType(context, 11);
     const width = Math.min(context.measureText(text).width, MAX_TAG_TEXT) + 2 * TAG_PADDING + 3;
-    const covers = (/** @type {{x: number, y: number, width: number}} */ other) =>
-      Math.abs(other.x - x) < (other.width + width) / 2 && Math.abs(other.y - y) < TAG_HEIGHT;
+    const covers = (/** @type {Area} */ other) =>
+      Math.abs(other.x - x) < (other.width + width) / 2 &&
+      Math.abs(other.y - y) < (other.height + TAG_HEIGHT) / 2;
     if (this.#placed.some(covers)) return;
-    this.#placed.push({ x, y, width });
+    this.#placed.push({ x, y, width, height: TAG_HEIGHT });
     const [left, top] = [x - width / 2, y - TAG_HEIGHT / 2];
     context.fillStyle = fill;
     context.fillRect(left, top, width, TAG_HEIGHT);

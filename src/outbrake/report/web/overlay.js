@@ -41,7 +41,8 @@ export class Overlay {
       const watched = index === car.watching;
       const nearM = NEARBY_CAR_LENGTHS * this.size.length_m;
       const near = Math.abs(this.course.apart(car.distance, rival.distance)) < nearM;
-      if (index !== chosen && (near || watched)) this.#drawRival(context, view, car, rival, watched);
+      if (index !== chosen && (near || watched))
+        this.#drawRival(context, view, car, rival, watched);
     });
     context.restore();
   }

@@ -15,7 +15,9 @@ export class Ribbon {
     this.route = route;
     this.count = route.road.length;
     let soFarM = 0;
-    this.travelledM = xs.map((x, i) => i && (soFarM += Math.hypot(x - xs[i - 1], ys[i] - ys[i - 1])));
+    this.travelledM = xs.map(
+      (x, i) => i && (soFarM += Math.hypot(x - xs[i - 1], ys[i] - ys[i - 1])),
+    );
     this.lengthM = soFarM;
   }
 
@@ -88,7 +90,7 @@ export class Ribbon {
    * @returns {Generator<[Span, number]>}
    */
   *runs([from, to], keyOf, overlapping = false) {
-    for (let first = from; first < to; ) {
+    for (let first = from; first < to;) {
       const key = keyOf(first);
       let end = first + 1;
       while (end < to && end - first < SECTORS_PER_PIECE && keyOf(end) === key) end++;

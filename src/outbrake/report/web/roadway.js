@@ -47,7 +47,12 @@ export function paintRoadSymbol({ sheet, course, ribbon, span }) {
   const widthPx = ribbon.route.kind === "pit" ? SYMBOL_ROAD_PX / 3 : SYMBOL_ROAD_PX;
   const middle = (/** @type {number} */ u) => (ribbon.edge(1)(u) + ribbon.edge(-1)(u)) / 2;
   const thin = { widthM: course.unit / 10, minWidthPx: widthPx };
-  const casing = sheet.pen({ ...thin, layer: Layer.VERGE, colour: CHALK, minWidthPx: widthPx + 2.5 });
+  const casing = sheet.pen({
+    ...thin,
+    layer: Layer.VERGE,
+    colour: CHALK,
+    minWidthPx: widthPx + 2.5,
+  });
   for (const [run, surface] of ribbon.runs(span, (i) => ribbon.route.road[i], true)) {
     const { colour } = course.track.surfaces[surface];
     const points = ribbon.trace(run, middle);

@@ -111,13 +111,16 @@ export class Scene {
   /** @param {View} view @param {Moment} moment @param {number[]} named @param {boolean} close */
   #drawTags(view, { cars, chosen, places }, named, close) {
     const tags = new Tags(this.context);
-    const abovePx = 14 + Math.max(0.55 * this.size.length_m * view.scale, 12);
+    const carPx = this.size.length_m * view.scale;
+    const abovePx = 14 + Math.max(0.55 * carPx, 12);
+    tags.keepClear(view.toScreen(cars[chosen].x, cars[chosen].y), carPx);
     for (const index of named) {
       const { driver, colour } = this.entrants[index];
       const [x, y] = view.toScreen(cars[index].x, cars[index].y);
       const look = index === chosen ? { fill: CHALK, ink: INK } : {};
       tags.add([x, y - abovePx], `P${places[index]}  ${driver}`, { stripe: colour, ...look });
-      if (index === chosen && close && this.showsOverlay) this.overlay.label(tags, view, cars[index]);
+      if (index === chosen && close && this.showsOverlay)
+        this.overlay.label(tags, view, cars[index]);
     }
   }
 }

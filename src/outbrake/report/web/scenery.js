@@ -13,7 +13,15 @@ import { SHADOW, lightened } from "./style.js";
 
 const PLOT_SIZE = 3;
 const GARAGE_DEPTH = 11;
-const STAND = { length: 44, setBack: 7, rows: 7, rowDepth: 1.1, roofDepth: 5, seatWidth: 0.9, maxBendRad: 0.9 };
+const STAND = {
+  length: 44,
+  setBack: 7,
+  rows: 7,
+  rowDepth: 1.1,
+  roofDepth: 5,
+  seatWidth: 0.9,
+  maxBendRad: 0.9,
+};
 const WOOD = { spacing: 2, depth: 70, clearing: 110, minRadius: 2.2, maxRadius: 4.6 };
 const FIELD = { size: 130, maxAcross: 40, shades: [-0.09, -0.045, 0.025] };
 const SHIRTS = ["#e5484d", "#f5d90a", "#f2f4f6", "#3e8bff", "#ff8b3e", "#22262e"];
@@ -53,7 +61,8 @@ export function paintFields(sheet, { box, unit }, colour) {
     const shade = FIELD.shades[Math.floor(scatter(-field) * (FIELD.shades.length + 1))];
     const [column, row] = [Math.floor(field / count), field % count];
     const corners = [0, 1, 1, 0].map((east, i) => post(column + east, row + (i >> 1)));
-    if (shade) sheet.pen({ layer: Layer.TERRAIN, colour: lightened(colour, shade) }).polygon(corners);
+    if (shade)
+      sheet.pen({ layer: Layer.TERRAIN, colour: lightened(colour, shade) }).polygon(corners);
   }
 }
 
@@ -73,9 +82,10 @@ class Land {
    */
   plots(ribbon, [from, to], one, other) {
     const points = [];
-    for (let u = from; u <= to; ) {
+    for (let u = from; u <= to;) {
       const count = Math.ceil(Math.abs(one(u) - other(u)) / this.plotM) || 1;
-      for (let i = 0; i <= count; i++) points.push(ribbon.point(u, lerp(one(u), other(u), i / count)));
+      for (let i = 0; i <= count; i++)
+        points.push(ribbon.point(u, lerp(one(u), other(u), i / count)));
       const sector = ribbon.sectorAt(u);
       const sectorM = ribbon.travelledM[sector + 1] - ribbon.travelledM[sector];
       u += Math.min(1, this.plotM / 2 / sectorM);
