@@ -92,13 +92,20 @@ def _change_lane(
     widening = (hand * next_reach - reach) / line.step * speed
 
     budget = technique.lane_change_grip * greater(memory.spare, 0.0)
-    fastest = lesser(
-        budget / (2.0 * abs(widening) + abs(reach) + known.profile[0].half_width),
-        0.15 * abs(speed) / (abs(reach) + 1e-3),
+    per_reach = 1.0 / (abs(reach) + 0.2 * known.profile[0].half_width)
+    fastest = (
+        lesser(
+            technique.lane_change_speed * lesser(budget, 0.5 * known.profile[0].limits[0].lateral),
+            0.15 * abs(speed),
+        )
+        * per_reach
     )
+    fastest = lesser(fastest, budget / (2.0 * abs(widening) + 1e-3))
     rate = 4.0 / technique.lane_change_time
     wanted = clamp(0.5 * rate * (memory.wanted_side - memory.side), -fastest, fastest)
     change = (wanted - memory.side_rate) * lesser(2.0 * rate, 1.0 / step)
+    most_change = greater(budget, 0.2 * known.profile[0].limits[0].lateral) * per_reach
+    change = clamp(change, -most_change, most_change)
     memory.side_rate += change * step
     memory.side = clamp(memory.side + memory.side_rate * step, -1.0, 1.0)
     if abs(memory.side - memory.wanted_side) + abs(memory.side_rate) < 0.003:

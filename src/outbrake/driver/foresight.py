@@ -13,6 +13,7 @@ from outbrake.driver.profile import limits_at
 LOOKS = 4  # moments at which a rival's path is compared with ours, the first being now
 LOOK_INTERVAL = single(0.65)  # s
 BUMPER_GAP = single(0.3)  # car lengths, at rest
+CROWDING_TIME = single(1.2)  # s
 DOUBT = single(0.15)  # car widths by which a rival may be off the path that it is following
 PASSING_MARGIN = single(0.15)  # of top speed by which we may outrun a car that is out of our way
 CRAWLING = single(0.05)  # of top speed; a slower rival is expected to stay where it is
@@ -36,7 +37,8 @@ def safe_speed(
     there = station_at(known, single(senses.s) + rival.gap)
     clear = clearance(known, rival)
     wanted = BUMPER_GAP * 2.0 * profile.half_length
-    free = clear - wanted - technique.following_time * greater(senses.speed, 0.0)
+    headway = technique.attack_time if memory.attacking else technique.following_time
+    free = clear - wanted - headway * greater(senses.speed, 0.0)
 
     # Either the plan slows us in any case between here and there, or we brake gently for the car.
     shed = 2.0 * technique.following_braking * limits_at(profile, rival.speed)[1] * memory.grip
@@ -45,6 +47,8 @@ def safe_speed(
         planned = square_at(known, memory, memory.station, memory.side)
         shed = greater(shed, (planned - square_at(known, memory, there, memory.side)) / rival.gap)
     behind = math.sqrt(greater(rival.speed * abs(rival.speed) + shed * free, 0.0))
+    crowded = 1.0 - clear / greater(CROWDING_TIME * senses.speed, 1e-3)
+    memory.crowded = clamp(crowded, memory.crowded, 1.0)
     if behind > 1.25 * senses.speed + 1.0:
         return behind  # too far ahead to matter yet
 

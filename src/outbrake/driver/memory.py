@@ -43,7 +43,10 @@ class Technique:
     following_braking: float = 0.4  # of the car's, kept for closing on a slower car
     lane_change_time: float = 1.5  # s from the racing line to a lane, with grip to spare
     lane_change_grip: float = 0.5  # of the spare grip that a change of lane may use
+    lane_change_speed: float = 0.5  # s' worth of that grip, as a speed across the road
     off_line_caution: float = 0.03  # of the planned grip
+    traffic_caution: float = 0.04  # and right behind another car
+    attack_time: float = 0.12  # s of following time while lining up a pass
     side_gap: float = 0.2  # car widths that count as room beside another car
     room_ahead: float = 1.5  # half lengths behind us from which a car that has pulled out gets room
 
@@ -65,6 +68,8 @@ class Memory:
     long_use: float  # share of the front tyres' grip that the pedals are using
     clock: float  # s since the lights
     next_decision: float  # s from now
+    crowded: float  # 0 with a clear road, 1 right behind another car
+    attacking: bool
     held_up: float  # s spent behind a slower car
     passing: float  # s left of an attempt to pass
     passing_side: float

@@ -45,8 +45,9 @@ def drive(
 
 @kernel
 def _caution(technique: Technique, memory: Memory) -> float:
-    """Off the racing line, a driver keeps more grip in hand."""
-    return 1.0 - technique.off_line_caution * lesser(abs(memory.side) + abs(memory.side_rate), 1.0)
+    """Off the racing line and in traffic, a driver keeps more grip in hand."""
+    off_line = lesser(abs(memory.side) + abs(memory.side_rate), 1.0)
+    return 1.0 - technique.off_line_caution * off_line - technique.traffic_caution * memory.crowded
 
 
 @kernel

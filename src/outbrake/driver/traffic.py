@@ -13,8 +13,8 @@ from outbrake.driver.plan import RACING_LINE
 NO_CAP = single(1e4)  # m/s
 CLOSING_TIME = single(0.8)  # s; a car that will be alongside by then is given room now
 PATIENCE = single(1.5)  # s behind a car before trying to pass it
-PASSING_TIME = single(3.0)  # s that an attempt lasts unless it gets alongside
-MUCH_SLOWER = single(0.7)  # of the speed that the road allows: such a car is driven round at once
+PASSING_TIME = single(5.0)  # s that an attempt lasts unless it gets alongside
+RUN_TIME = single(2.5)  # s of open road that lining up a pass needs
 
 
 @kernel
@@ -23,6 +23,7 @@ def deal_with_traffic(
 ) -> None:
     """Choose `wanted_side`, `dodge` and `speed_cap`."""
     memory.passing = greater(memory.passing - step, 0.0)
+    memory.attacking = memory.held_up > PATIENCE and _has_a_run(known, memory, senses)
     side = _share_the_road(known, technique, memory, senses)
     if side == 0.0 and memory.passing > 0.0:
         side = memory.passing_side
@@ -30,6 +31,7 @@ def deal_with_traffic(
     _head_for(known, memory, senses, side)
 
     blocker = -1
+    memory.crowded = greater(memory.crowded - step, 0.0)
     for index in range(senses.rival_count):
         rival = senses.rivals[index]
         if rival.gap > 0.0 or (rival.gap == 0.0 and rival.ahead > 0.0):
@@ -43,7 +45,7 @@ def deal_with_traffic(
         memory.watching = rival.car
         memory.held_up += step if memory.speed_cap < senses.speed + 0.5 else 0.0
         if memory.passing == 0.0:
-            _consider_passing(known, memory, senses, rival)
+            _consider_passing(known, technique, memory, senses, rival)
     else:
         memory.held_up = greater(memory.held_up - 0.1 * step, 0.0)
     memory.state = State.OVERTAKE if memory.passing > 0.0 else State.DEFAULT
@@ -95,17 +97,34 @@ def _head_for(known: Knowledge, memory: Memory, senses: Senses, side: float) -> 
 
 
 @kernel
-def _consider_passing(known: Knowledge, memory: Memory, senses: Senses, rival: Rival) -> None:
-    """Pull out where there is room and a run, leaning to the inside of the next bend."""
+def _has_a_run(known: Knowledge, memory: Memory, senses: Senses) -> bool:
+    """Whether the road stays flat out for a while."""
+    for part in range(3):
+        ahead = single(senses.s) + 0.5 * single(part) * RUN_TIME * senses.speed
+        if (
+            square_at(known, memory, station_at(known, ahead), 0.0)
+            < 1.1 * senses.speed * senses.speed
+        ):
+            return False
+    return True
+
+
+@kernel
+def _consider_passing(
+    known: Knowledge, technique: Technique, memory: Memory, senses: Senses, rival: Rival
+) -> None:
+    """Pull out of the slipstream, leaning to the inside of the next bend, or round a stopped car."""
     profile = known.profile[0]
     there = station_at(known, single(senses.s) + rival.gap)
     later = station_at(known, single(senses.s) + rival.gap + PASSING_TIME * rival.speed)
-    allowed = square_at(known, memory, there, 0.0)
-    crawling = rival.speed < 0.3 * senses.speed + 0.5 and memory.clock > PASSING_TIME
     left, right = offset_at(known, there, 1.0), offset_at(known, there, -1.0)
     lean = math.copysign(0.3 * profile.half_width, known.plan[later, RACING_LINE].curvature)
     side = 1.0 if rival.offset - lean < 0.5 * (left + right) else -1.0
-    room = abs(offset_at(known, there, side) - rival.offset) > profile.half_width + rival.half_width
-    run = MUCH_SLOWER * lesser(allowed, square_at(known, memory, there, side)) > senses.speed**2
-    if room and (crawling or (memory.held_up > PATIENCE and run)):
+    room = (
+        abs((left if side > 0.0 else right) - rival.offset) > profile.half_width + rival.half_width
+    )
+    reach = (technique.attack_time + 0.05) * senses.speed + 1.5 * profile.half_length
+    close = clearance(known, rival) < reach + greater(senses.speed - rival.speed, 0.0)
+    crawling = rival.speed < 0.3 * senses.speed + 0.5 and memory.clock > PASSING_TIME
+    if room and (crawling or (memory.attacking and close)):
         memory.passing_side, memory.passing, memory.held_up = side, PASSING_TIME, 0.0
