@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from outbrake.core.records import Array
+from outbrake.core.records import Table
 from outbrake.race.recording import Frame
 
 POSITION_STEPS_PER_CAR_LENGTH = 1000
@@ -64,7 +64,7 @@ def codings(car_length_m: float) -> dict[str, Coding]:
     }
 
 
-def packed_channels(frames: Array[Frame], car_length_m: float) -> Iterator[PackedChannel]:
+def packed_channels(frames: Table[Frame], car_length_m: float) -> Iterator[PackedChannel]:
     """One channel at a time, so that a long race is never copied whole."""
     for name, coding in codings(car_length_m).items():
         values = frames[name].astype(np.float64)
