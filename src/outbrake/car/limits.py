@@ -14,6 +14,7 @@ from outbrake.core.records import Floats
 
 FORWARDS_AND_BACK = np.array([[1.0], [-1.0]])
 MEAN_SLIP = 0.7  # of the peak slip angle, over both axles, in a corner taken near the limit
+LOW_GRIP = 0.45  # at which the limits are matched a second time
 LAUNCH_SPAN = 0.2  # of the rev range: where the engine sits while the clutch slips
 USABLE_LOCK = 0.85  # of the steering lock; the rest is for slip and for corrections
 
@@ -43,6 +44,11 @@ def envelope_of(car: Car) -> Envelope:
     apex = largest(chassis, speeds, lambda size: (holding + cornering_drag * size, size))
     used = np.minimum((holding + cornering_drag * apex) / traction, 0.7) ** traction_exponent
     lateral = apex / (1 - used) ** (1 / traction_exponent)
+    slippery = chassis_of(car)
+    slippery.front.grip *= LOW_GRIP
+    slippery.rear.grip *= LOW_GRIP
+    on_slippery = largest(slippery, speeds[row], lambda size: (size * FORWARDS_AND_BACK, 0 * size))
+    falloffs = np.log(on_slippery[:, 0] / [traction[row], braking[row]]) / math.log(LOW_GRIP) - 1
     wings = chassis.downforce * speeds[row] ** 2 / chassis.mass
     return Envelope(
         name=car.name,
@@ -58,6 +64,8 @@ def envelope_of(car: Car) -> Envelope:
         load_exponent=math.log(heavy / light, (1.5 * GRAVITY + wings) / (0.75 * GRAVITY + wings)),
         braking_exponent=float(braking_exponent),
         traction_exponent=float(traction_exponent),
+        braking_falloff=max(float(falloffs[1]), 0.0),
+        traction_falloff=float(falloffs[0]),
         cornering_drag=cornering_drag,
         max_curvature=math.sin(USABLE_LOCK * chassis.steering_lock) / car.body.wheelbase_m,
         loose_grip=float(chassis.loose_grip),

@@ -113,7 +113,7 @@ def _has_a_run(known: Knowledge, memory: Memory, senses: Senses) -> bool:
 def _consider_passing(
     known: Knowledge, technique: Technique, memory: Memory, senses: Senses, rival: Rival
 ) -> None:
-    """Pull out of the slipstream, leaning to the inside of the next bend, or round a stopped car."""
+    """Pull out of a slipstream towards the inside of the next bend, or go round a stopped car."""
     profile = known.profile[0]
     there = station_at(known, single(senses.s) + rival.gap)
     later = station_at(known, single(senses.s) + rival.gap + PASSING_TIME * rival.speed)

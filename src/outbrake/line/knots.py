@@ -85,8 +85,8 @@ class KnotModel:
             + road_resistance(press, climb, self._rolling_resistance),
             load=load,
             lateral=lateral,
-            braking=scale * braking,
-            traction=scale * traction,
+            braking=scale * braking * self._grip**car.braking_falloff,
+            traction=scale * traction * self._grip**car.traction_falloff,
             drive=drive,
         )
 
