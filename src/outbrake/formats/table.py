@@ -1,5 +1,6 @@
 """Tables of numbers in text files, as people and spreadsheets save them."""
 
+import contextlib
 import csv
 import math
 import re
@@ -21,6 +22,7 @@ _GROUPED = {
     ".": re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?"),
     ",": re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d*)?"),
 }
+_COMMENT = re.compile(r"#(?!N/A$|[A-Z/0]+[!?]$)")  # but not a spreadsheet's #REF!
 _SPACED_GROUP = re.compile(r"(?<=\d)[ '\u2019](?=\d{3}(?!\d))")
 _TYPOGRAPHY = str.maketrans({"\u2212": "-", "\u00a0": " ", "\u202f": " ", "\u2009": " "})
 
@@ -39,6 +41,9 @@ class Table:
 
     def numbers(self, column: int) -> Floats:
         """A column's values, all finite, or a refusal that names the line."""
+        if self.decimal_mark == ".":
+            with contextlib.suppress(ValueError, IndexError):  # most files need no cell looked at
+                return np.asarray_chkfinite([row[column] for row in self.rows], float)
         return np.array([self._number(row, column) for row in range(len(self.rows))])
 
     def _number(self, row: int, column: int) -> float:
@@ -69,10 +74,10 @@ def read_table(path: PathLike) -> Table:
     for number, line in enumerate(lines, 1):
         cells = _cells(line, separator)
         first = next(filter(None, cells), "")
-        if first and not first.startswith("#") and (rows or _is_numeric(cells)):
+        if first and not _COMMENT.match(first) and (rows or _is_numeric(cells)):
             rows[number] = cells
         elif first and not rows:
-            headings.append(cells)
+            headings.append(cells[1:] if separator == " " and first == "#" else cells)
     if not rows:
         raise OutbrakeError(f"{path}: has no rows of numbers. Expected a table, a point to a row.")
     width = max(map(len, rows.values()))
@@ -124,8 +129,7 @@ def _decimal_mark(rows: list[list[str]], separator: str) -> str:
 
 
 def _plain(cell: str, decimal_mark: str) -> str:
-    if not cell.replace(".", "", 1).lstrip("-").isdigit() or decimal_mark == ",":
-        cell = _SPACED_GROUP.sub("", cell)
-        if _GROUPED[decimal_mark].fullmatch(cell):
-            cell = cell.replace("," if decimal_mark == "." else ".", "")
+    cell = _SPACED_GROUP.sub("", cell)
+    if _GROUPED[decimal_mark].fullmatch(cell):
+        cell = cell.replace("," if decimal_mark == "." else ".", "")
     return cell.replace(decimal_mark, ".")

@@ -54,7 +54,7 @@ def _meaning(heading: str) -> str | None:
 
 def _named_columns(table: Table) -> dict[str, int] | None:
     for heading in reversed(table.headings):
-        names = [_meaning(cell) for cell in heading if cell != "#"]
+        names = [_meaning(cell) for cell in heading]
         if "x" not in names or "y" not in names:
             continue
         columns = {name: index for index, name in enumerate(names) if name}

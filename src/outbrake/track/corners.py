@@ -14,21 +14,22 @@ from outbrake.track.sector import CornerType
 
 # In road widths, so that a model of a circuit has the corners of the real one.
 STRAIGHT_RADIUS = 90.0  # anything gentler is straight
-HAIRPIN_RADIUS = 3.6
+HAIRPIN_RADIUS = 3.2
 CHICANE_RADIUS = 4.5
 ESSES_RADIUS = 16.0
 SLOW_LINE_RADIUS = 5.5  # these two are for the widest arc that the road allows
 FAST_LINE_RADIUS = 13.0
 CHICANE_GAP = 2.5  # of straight between its halves
-ESSES_GAP = 6.0
+ESSES_GAP = 6.5
 
 MIN_ANGLE_DEG = 10.0
 KINK_ANGLE_DEG = 30.0
-SPIRAL_ANGLE_DEG = 70.0  # the least over which a corner can be felt to tighten or open
-HAIRPIN_ANGLE_DEG = 122.0
+SPIRAL_ANGLE_DEG = 95.0  # the least over which a corner can be felt to tighten or open
+HAIRPIN_ANGLE_DEG = 115.0
+MAX_SWING_DEG = 135.0  # a longer corner stands alone, rather than in a chicane or esses
 VALLEY = 0.25  # a bend that eases to this share of the peaks either side is two corners
 SKIRT = 0.12  # a corner begins and ends at this share of its peak curvature
-SPIRAL_RATIO = 1.6  # between the lengths over which a corner turns each half of its angle
+SPIRAL_RATIO = 1.3  # between the lengths over which a corner turns each half of its angle
 
 
 @dataclass(frozen=True)
@@ -110,14 +111,13 @@ def _types(bends: list[_Bend], lap: float) -> list[CornerType]:
     types = [_type_alone(bend) for bend in bends]
 
     def swings(index: int, radius: float, gap: float) -> bool:
-        pair = index % len(bends), (index + 1) % len(bends)
-        first, second = (bends[one] for one in pair)
-        between = second.start - first.end + (lap if pair[1] == 0 else 0.0)
+        first, second = bends[index], bends[(index + 1) % len(bends)]
+        between = second.start - first.end + (lap if second is bends[0] else 0.0)
         return (
             first.left != second.left
             and between <= gap
             and max(first.radius, second.radius) <= radius
-            and not any(types[one] in (CornerType.HAIRPIN, CornerType.KINK) for one in pair)
+            and max(first.angle_deg, second.angle_deg) <= MAX_SWING_DEG
         )
 
     count = len(bends)

@@ -57,7 +57,7 @@ def _gates_near(
     length = track.length_m
     ends = np.array([obstacle.s - obstacle.radius, obstacle.s + obstacle.radius])
     laps, within = np.divmod(ends, length) if track.closed else (np.zeros(2), ends)
-    enclosing = np.clip(np.searchsorted(s, within) - [1, 0], 0, len(s) - 1)
+    enclosing = np.clip(np.searchsorted(s, within) - [1, 0], 0, len(s) - 1).astype(int)
     for lap in (-1, 0, 1) if track.closed else (0,):
         start, end = s[enclosing] + (laps + lap) * length
         near = slice(*np.searchsorted(s, [start - reach, end + reach]))

@@ -14,8 +14,9 @@ from outbrake.track.curves import cross, distances_along, rows_at, self_crossing
 from outbrake.track.road import SIDES, Road
 
 # In road widths.
-CLEARANCES = (0.25, 0.1, 0.01)  # from the inner edge to a fan's pivot; the widest that can be had
-MAX_FAN_LENGTH = 16.0
+# From the inner edge to a fan's pivot, and the longest fan that is worth making to get it. Long
+# fans have slanted gates, so they are the last resort.
+CLEARANCES = {0.25: 2.6, 0.15: 2.6, 0.07: 3.0, 0.01: 16.0}
 MIN_GATE_SPACING = 0.003
 
 MAX_FAN_TURN = np.radians(175)
@@ -104,14 +105,14 @@ class _SpanFinder:
         while first >= 0 and last < len(road.s):
             turned = self.heading[last] - self.heading[first]
             length = (road.s[last] - road.s[first]) / road.width_m
-            if abs(turned) > MAX_FAN_TURN or length > MAX_FAN_LENGTH:
+            if abs(turned) > MAX_FAN_TURN or length > CLEARANCES[self.clearance]:
                 break
             needed = (self.left if turned > 0 else self.right)[[first, last]] * abs(np.sin(turned))
             chord = road.centre[last] - road.centre[first]
-            too_near = cross(chord, road.across[[last, first]]) < needed
-            if not too_near.any():
+            short = needed - cross(chord, road.across[[last, first]])
+            if short.max() <= 0:
                 return first, last, True
-            first, last = first - int(too_near[1]), last + int(too_near[0])
+            first, last = (first, last + 1) if short[0] > short[1] else (first - 1, last)
         return first, last, False
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from outbrake.core.records import Array, Floats
+from outbrake.core.records import Array, Floats, new_records
 from outbrake.track.outline import GridLayout
 from outbrake.track.sector import CornerType, Gate, Obstacle, Sector
 from outbrake.track.surfaces import Surface
@@ -65,7 +65,9 @@ class Track:
         """A route's gates: one more than its sectors, so a loop's last repeats its first."""
         run = self.routes[route]
         sectors = self.sectors[run.first : run.first + run.count]
-        return np.concatenate([sectors["entry"], sectors["exit"][-1:]])
+        gates = new_records(Gate, run.count + 1)
+        gates[:-1], gates[-1] = sectors["entry"], sectors["exit"][-1]
+        return gates
 
 
 def points_across(gates: Array[Gate], offset_m: Floats | float) -> Floats:

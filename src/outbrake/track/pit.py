@@ -99,7 +99,8 @@ def _site_costs(road: Road, turning: Floats, first: Integers, stop: Integers) ->
     middle = (road.s[first] + length / 2) % road.length_m
     from_start = np.minimum(middle, road.length_m - middle) / road.width_m
     short = np.log2(LENGTHS[0] * road.width_m / length).clip(0.0)
-    return from_start + COST_PER_HALVING * short + COST_PER_RADIAN * _totals(turning, first, stop)
+    bends = _totals(turning, first, stop)
+    return np.asarray(from_start + COST_PER_HALVING * short + COST_PER_RADIAN * bends)
 
 
 def clear_the_verge(site: PitSite, road: Road, dressing: Dressing) -> None:

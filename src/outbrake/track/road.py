@@ -58,7 +58,7 @@ class Road:
         reach = np.minimum(np.append(behind, np.inf), np.insert(ahead, 0, np.inf))
         if self.closed:
             reach[[0, -1]] = reach[[0, -1]].min()
-        return reach
+        return np.asarray(reach)
 
     def sector_reach(self, side: str) -> Floats:
         """Distances along each sector's entry and exit gate to where they meet on one side."""

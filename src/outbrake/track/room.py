@@ -7,18 +7,17 @@ import shapely
 from numpy.typing import NDArray
 
 from outbrake.core.records import Floats, Integers
-from outbrake.track.curves import dot, rows_at, self_crossings
+from outbrake.track.curves import distances_along, dot, norm, rows_at, self_crossings
 from outbrake.track.outline import Outline
 from outbrake.track.points import refuse
 from outbrake.track.road import SIDES, Road
 
 # In road widths.
 STEP = 0.5  # between the places that are compared
-WALL_GAP = 0.15  # between the walls of neighbouring roads
 CROSSOVER_REACH = 7.0  # along each road, within which a crossover's two roads ignore each other
 
 DETOUR = 1.25  # places this much further apart by road than directly are on different parts
-SHORT_OF_CROSSING = 0.85  # of the way from the edge to where neighbouring gates meet
+SHARE = 0.85  # of the way from the edge to a neighbour's ground, or to where gates meet
 MAX_CROWDING = 10_000_000  # bounds the number of pairs of places within reach of each other
 
 
@@ -32,26 +31,37 @@ def measure_room(outline: Outline, road: Road, most_m: float) -> Room:
     """Room up to `most_m`. Neighbouring roads each get half of the ground between them."""
     s = np.linspace(0.0, road.length_m, int(road.length_m / (STEP * road.width_m)) + 2)
     places = road.with_gates(road.index_at(s))
-    edges = {side: places.edge(side) for side in SIDES}
-    reach = 2 * (most_m + max(edge.max() for edge in edges.values())) + WALL_GAP * road.width_m
+    reach = 2 * (most_m / SHARE + max(places.edge(side).max() for side in SIDES))
     here, there = _neighbours(outline, places, s, reach)
     crossover, here, there = _without_crossovers(places, s, here, there)
-    apart = places.centre[there] - places.centre[here]
-    facing = np.where(
-        dot(apart, places.across[there]) < 0, edges["left"][there], edges["right"][there]
-    )
     beside = {}
-    for side, sign in SIDES.items():
-        # A wall t from this centre line is as far from that road's edge as from this one's, plus
-        # the gap, where |apart - t * outward| = t + surplus.
-        surplus = facing - edges[side][here] + WALL_GAP * road.width_m
-        closing = sign * dot(apart, places.across[here]) + surplus
-        wall = (dot(apart, apart) - surplus**2) / np.maximum(2 * closing, 1e-9)
-        room = np.full(len(s), most_m)
-        np.minimum.at(room, here, wall - edges[side][here])
-        before_crossing = SHORT_OF_CROSSING * (road.crossing_distance(side) - road.edge(side))
-        beside[side] = np.minimum(np.interp(road.s, s, room), before_crossing).clip(0.0)
+    for side in SIDES:
+        midway = np.full(len(s), most_m / SHARE)
+        for other in SIDES:
+            np.minimum.at(midway, here, _midway(places, side, here, other, there))
+        to_crossing = road.crossing_distance(side) - road.edge(side)
+        beside[side] = SHARE * np.minimum(np.interp(road.s, s, midway), to_crossing).clip(0.0)
     return Room(beside, np.interp(road.s, s, crossover) > 0)
+
+
+def _midway(places: Road, side: str, here: Integers, other: str, there: Integers) -> Floats:
+    """How far out along each gate the ground stays nearer its own edge than a neighbour's."""
+    edge = places.edge_points(other)
+    apart = edge[there] - places.edge_points(side)[here]
+    onward = np.diff(edge, axis=0, append=edge[-1:])[there]
+    apart += (-dot(apart, onward) / np.maximum(dot(onward, onward), 1e-12)).clip(0, 1)[
+        :, None
+    ] * onward
+    ahead = SIDES[side] * dot(apart, places.across[here])
+    counts = ahead > 0
+    if side == other:  # inside a hairpin the edge is far shorter than the centre line
+        s = distances_along(edge)
+        counts &= _is_detour(_by_road(s[here], s[there], s[-1], places.closed), norm(apart), places)
+    return np.where(counts, dot(apart, apart) / np.maximum(2 * ahead, 1e-12), np.inf)
+
+
+def _is_detour(by_road: Floats, direct: Floats, places: Road) -> NDArray[np.bool_]:
+    return np.asarray(by_road > np.maximum(DETOUR * direct, places.width_m))
 
 
 def _neighbours(outline: Outline, places: Road, s: Floats, reach: float) -> Integers:
@@ -67,7 +77,7 @@ def _neighbours(outline: Outline, places: Road, s: Floats, reach: float) -> Inte
     pairs = tree.query(shapely.box(x - reach, y - reach, x + reach, y + reach))
     by_road = _by_road(s[pairs[0]], s[pairs[1]], s[-1], places.closed)
     direct = np.hypot(x[pairs[0]] - x[pairs[1]], y[pairs[0]] - y[pairs[1]])
-    return np.asarray(pairs[:, by_road > np.maximum(DETOUR * direct, places.width_m)])
+    return np.asarray(pairs[:, _is_detour(by_road, direct, places)])
 
 
 def _by_road(first: Floats, second: Floats, length: float, closed: bool) -> Floats:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from outbrake.core.records import Array, Floats, Integers, new_records
 from outbrake.track.corners import FAST_LINE_RADIUS, SLOW_LINE_RADIUS, line_radius
@@ -104,7 +105,7 @@ class Dressing:
         if verge.surface is not None:
             plan.surface[sectors] = self.number(verge.surface)
 
-    def _dress_corner(self, corner: Corner, sealed: Floats) -> None:
+    def _dress_corner(self, corner: Corner, sealed: NDArray[np.bool_]) -> None:
         width, lap = self.road.width_m, self.road.length_m
 
         def between(start_m: float, end_m: float) -> Integers:
