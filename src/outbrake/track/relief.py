@@ -25,7 +25,7 @@ def set_relief(gates: Array[Gate], points: Points, course: Course, road: Road) -
     heading, curvature, tilt = at_gates(course.heading), at_gates(course.curvature), at_gates(tilt)
     gates["z"] = at_gates(height)
     for side, sign in SIDES.items():
-        # The surface is z = height(s) + tilt(s) * offset, and a metre of s is shorter inside a bend.
+        # The surface is z = height(s) + tilt(s) * offset; a metre of s is shorter inside a bend.
         offset = sign * road.edge(side)
         ahead = (climb + twist * offset) / np.maximum(1 - curvature * offset, MIN_EDGE_STRETCH)
         gates[f"slope_x_{side}"] = ahead * np.cos(heading) - tilt * np.sin(heading)

@@ -40,7 +40,7 @@ class VergePlan:
 
 
 class Dressing:
-    """Surfaces and verges for each sector: generated, then overridden by the outline's stretches."""
+    """Each sector's surface and verges: generated, then overridden by the outline's stretches."""
 
     def __init__(self, outline: Outline, road: Road, corners: tuple[Corner, ...]) -> None:
         self.outline, self.road = outline, road
