@@ -5,7 +5,8 @@ import math
 from outbrake.core.kernels import kernel, single
 from outbrake.core.maths import GRAVITY, clamp, greater, lerp, lesser
 from outbrake.core.signals import Controls, Senses
-from outbrake.driver.guide import lane_at, square_at, stepped, take_fix
+from outbrake.driver.guide import lane_at, lane_weight, square_at, stepped, take_fix
+from outbrake.driver.lane_change import change_lane
 from outbrake.driver.memory import Knowledge, Memory, Technique
 from outbrake.driver.pedals import choose_gear, launch, spare_grip, work_pedals
 from outbrake.driver.plan import RACING_LINE
@@ -13,7 +14,6 @@ from outbrake.driver.profile import limits_at
 from outbrake.driver.steering import correction, drift_from_path, rolling_speed, steer_for
 
 WIDE_FORESIGHT = single(0.4)  # s
-DODGE_RATE = single(4.0)  # 1/s
 LEAST_SPARE = single(0.15)  # of the pedals' grip that is used however hard the car is cornering
 
 
@@ -27,7 +27,7 @@ def follow_path(
     step: float,
 ) -> None:
     profile = known.profile[0]
-    path_drift, swerve = _change_lane(known, technique, memory, senses.speed, step)
+    path_drift, swerve = change_lane(known, technique, memory, senses.speed, step)
     fix = take_fix(known, memory, senses)
     memory.error = fix.error - memory.dodge
     memory.alignment = senses.forward_x * fix.forward_x + senses.forward_y * fix.forward_y
@@ -53,7 +53,7 @@ def follow_path(
     turning = speed * speed * (curvature / per_tilt + line.dip * bank * per_tilt)
     drift = drift_from_path(profile, senses, fix) - path_drift
     across = turning - pull + swerve + correction(profile, technique, memory, speed, drift, grip)
-    controls.steer = steer_for(profile, technique, memory, senses, across, pull, grip)
+    steer = steer_for(profile, technique, memory, senses, across, pull, grip)
 
     wide = -(fix.error + WIDE_FORESIGHT * drift) * clamp(2.0 * (turning - pull) / grip, -1.0, 1.0)
     along = _wanted_accel(known, technique, memory, senses, fix.along, wide)
@@ -66,6 +66,7 @@ def follow_path(
     most_braking *= greater(spare_grip(lesser(use, abs(senses.lateral_accel) / grip), 1.0), 0.4)
     along = clamp(along, -most_braking, most_drive)
     work_pedals(profile, technique, memory, senses, controls, along, drive, step)
+    controls.steer = steer  # only now, as the pedals judge wheel slip by where the wheels point
     controls.throttle = lesser(controls.throttle, technique.pace)
     pulling = lesser(along, drive) * profile.front_drive / traction
     memory.long_use = (pulling if along > 0.0 else along / braking) / scale
@@ -73,44 +74,6 @@ def follow_path(
     controls.gear = choose_gear(profile, senses)
     controls.clutch = controls.handbrake = 0.0
     launch(profile, senses, controls, memory.clock - technique.reaction)
-
-
-@kernel
-def _change_lane(
-    known: Knowledge, technique: Technique, memory: Memory, speed: float, step: float
-) -> tuple[float, float]:
-    """Move the path sideways as fast as spare grip allows. Returns its m/s and m/s² to the left."""
-    dodging = clamp((memory.wanted_dodge - memory.dodge) * DODGE_RATE, -0.1 * speed, 0.1 * speed)
-    memory.dodge += dodging * step
-    if memory.side == memory.wanted_side and memory.side_rate == 0.0:
-        return dodging, 0.0
-    hand = math.copysign(1.0, memory.side)
-    following = stepped(known, memory.station, 1)
-    line = known.plan[memory.station, RACING_LINE]
-    reach = hand * (lane_at(known, memory.station, hand).offset - line.offset)
-    next_reach = lane_at(known, following, hand).offset - known.plan[following, RACING_LINE].offset
-    widening = (hand * next_reach - reach) / line.step * speed
-
-    budget = technique.lane_change_grip * greater(memory.spare, 0.0)
-    per_reach = 1.0 / (abs(reach) + 0.2 * known.profile[0].half_width)
-    fastest = (
-        lesser(
-            technique.lane_change_speed * lesser(budget, 0.5 * known.profile[0].limits[0].lateral),
-            0.15 * abs(speed),
-        )
-        * per_reach
-    )
-    fastest = lesser(fastest, budget / (2.0 * abs(widening) + 1e-3))
-    rate = 4.0 / technique.lane_change_time
-    wanted = clamp(0.5 * rate * (memory.wanted_side - memory.side), -fastest, fastest)
-    change = (wanted - memory.side_rate) * lesser(2.0 * rate, 1.0 / step)
-    most_change = greater(budget, 0.2 * known.profile[0].limits[0].lateral) * per_reach
-    change = clamp(change, -most_change, most_change)
-    memory.side_rate += change * step
-    memory.side = clamp(memory.side + memory.side_rate * step, -1.0, 1.0)
-    if abs(memory.side - memory.wanted_side) + abs(memory.side_rate) < 0.003:
-        memory.side, memory.side_rate = memory.wanted_side, 0.0
-    return dodging + reach * memory.side_rate, reach * change + 2.0 * widening * memory.side_rate
 
 
 @kernel
@@ -127,7 +90,7 @@ def _curvature_ahead(known: Knowledge, memory: Memory, distance: float) -> float
     if first == second or distance < -2.0 * known.plan[first, RACING_LINE].step:
         return 0.0  # beyond the ends of a stage
     line, lane = known.plan[first, RACING_LINE], lane_at(known, first, memory.side)
-    share = abs(memory.side)
+    share = lane_weight(line, lane, abs(memory.side))
     next_line, next_lane = known.plan[second, RACING_LINE], lane_at(known, second, memory.side)
     return lerp(
         lerp(line.curvature, next_line.curvature, fraction),

@@ -49,7 +49,7 @@ def safe_speed(
     behind = math.sqrt(greater(rival.speed * abs(rival.speed) + shed * free, 0.0))
     crowded = 1.0 - clear / greater(CROWDING_TIME * senses.speed, 1e-3)
     memory.crowded = clamp(crowded, memory.crowded, 1.0)
-    if behind > 1.25 * senses.speed + 1.0:
+    if behind > lesser(memory.speed_cap, 1.15 * senses.speed + 1.0):
         return behind  # too far ahead to matter yet
 
     passing = greater(behind, rival.speed) + PASSING_MARGIN * profile.top_speed

@@ -28,6 +28,12 @@ def lane_at(known: Knowledge, station: int, side: float) -> Station:
 
 
 @kernel
+def lane_weight(line: Station, lane: Station, share: float) -> float:
+    """The share by which directions and curvatures blend: the longer way round counts for more."""
+    return share * lane.step / lerp(line.step, lane.step, share)
+
+
+@kernel
 def stepped(known: Knowledge, station: int, steps: int) -> int:
     """The station so many steps on: round a loop, or no further than the ends of a stage."""
     count = len(known.plan)
@@ -92,9 +98,10 @@ def take_fix(known: Knowledge, memory: Memory, senses: Senses) -> Fix:
         share = abs(memory.side)
         away_x = lerp(single(senses.x - line.x), single(senses.x - lane.x), share)
         away_y = lerp(single(senses.y - line.y), single(senses.y - lane.y), share)
-        forward_x = lerp(line.forward_x, lane.forward_x, share)
-        forward_y = lerp(line.forward_y, lane.forward_y, share)
-        curvature = lerp(line.curvature, lane.curvature, share)
+        weight = lane_weight(line, lane, share)
+        forward_x = lerp(line.forward_x, lane.forward_x, weight)
+        forward_y = lerp(line.forward_y, lane.forward_y, weight)
+        curvature = lerp(line.curvature, lane.curvature, weight)
         along = away_x * forward_x + away_y * forward_y
         error = away_y * forward_x - away_x * forward_y
         steps = along / greater(lerp(line.step, lane.step, share), 0.5 * line.step)

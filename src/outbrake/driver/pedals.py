@@ -111,5 +111,5 @@ def launch(profile: Profile, senses: Senses, controls: Controls, since_reacting:
     if since_reacting < CLUTCH_RELEASE and senses.speed < profile.crawl_speed:
         controls.clutch = clamp(1.0 - since_reacting / CLUTCH_RELEASE, 0.0, 1.0)
         if since_reacting < 0.0:
-            controls.brake = 0.3
+            controls.brake, controls.steer = 0.3, 0.0
             controls.throttle = clamp(5.0 * (1.0 - senses.rpm / profile.launch_rpm), 0.0, 1.0)

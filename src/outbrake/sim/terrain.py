@@ -13,7 +13,7 @@ from outbrake.core.rotation import small_rotation
 from outbrake.sensing.pose import Pose
 from outbrake.sim.state import Vehicle, Wheel
 from outbrake.track.locate import grip_on, ground_at, slope_at
-from outbrake.track.sector import Sector
+from outbrake.track.sector import Ground, Sector
 
 MOST_PRESS = single(8 * 9.81)  # m/s²; the suspension bottoms out
 PARKING_SPEED = single(0.05)  # of the crawl speed; below it, held wheels do not creep
@@ -94,14 +94,18 @@ def feel_ground(car: Vehicle, pose: Pose, sector: Sector) -> None:
         pose.forward_x * gate.across_y - pose.forward_y * gate.across_x
     )
     along, offset = pose.place.along, pose.place.offset
-    _feel_surface(car, car.front_left, sector, along, offset + nose + side)
-    _feel_surface(car, car.front_right, sector, along, offset + nose - side)
-    _feel_surface(car, car.rear_left, sector, along, offset - nose + side)
-    _feel_surface(car, car.rear_right, sector, along, offset - nose - side)
+    # All four are found first: after a write, the sector's edges would have to be read again.
+    front_left = ground_at(sector, along, offset + nose + side)
+    front_right = ground_at(sector, along, offset + nose - side)
+    rear_left = ground_at(sector, along, offset - nose + side)
+    rear_right = ground_at(sector, along, offset - nose - side)
+    _feel_surface(car, car.front_left, front_left)
+    _feel_surface(car, car.front_right, front_right)
+    _feel_surface(car, car.rear_left, rear_left)
+    _feel_surface(car, car.rear_right, rear_right)
 
 
 @kernel
-def _feel_surface(car: Vehicle, wheel: Wheel, sector: Sector, along: float, offset: float) -> None:
-    ground = ground_at(sector, along, offset)
+def _feel_surface(car: Vehicle, wheel: Wheel, ground: Ground) -> None:
     wheel.ground_grip = grip_on(ground, car.chassis.loose_grip, car.chassis.bump_sensitivity)
     wheel.ground_resistance = ground.rolling_resistance
