@@ -43,7 +43,7 @@ def build_track(outline: Outline) -> Track:
     if pit_site:
         pit.clear_the_verge(pit_site, road, dressing)
     gates = _gates(road, dressing, room)
-    set_relief(gates, points, course, road)
+    set_relief(gates, points, course, road, outline.exact_heights)
     main = _main_route(road, gates, dressing)
     _mark_corners(main, road, corners)
     splits = _splits(outline, road, main)

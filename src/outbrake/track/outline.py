@@ -59,6 +59,8 @@ class PitLayout(Settings):
     exit_m: float | None = Field(default=None, ge=0)
     speed_limit_kph: float | None = Field(default=None, gt=0, le=500)
     boxes: int = Field(default=20, ge=1, le=200)  # fewer if the lane is too short
+    width_m: float | None = Field(default=None, ge=0.01, le=MAX_WIDTH_M)
+    movable: bool = False  # if it does not fit, move it or leave it out rather than refuse
 
     @model_validator(mode="after")
     def _has_both_ends(self) -> Self:
@@ -88,6 +90,7 @@ class Outline:
     height: ArrayLike = 0.0  # m; NaN leaves a point to the smooth profile through the others
     banking: ArrayLike = 0.0  # rad; positive raises the right edge, to suit a left-hand bend
     smooth: bool | None = None  # curve between the points; if left out, only where they are sparse
+    exact_heights: bool = False  # heights and banking have no noise, so sharp crests are kept
     surfaces: Mapping[str, Surface] = field(default_factory=dict)  # beside the built-in ones
     stretches: tuple[Stretch, ...] = ()  # later ones override earlier ones
     obstacles: tuple[Post, ...] = ()

@@ -1,6 +1,6 @@
 """The pit lane: a route beside the main one, on the extensions of its gates."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -49,7 +49,7 @@ def find_pit_site(outline: Outline, road: Road, course: Course, room: Room) -> P
     bend = np.diff(np.interp(road.outline_s, course.s, course.heading))
     sites = []
     for side in [layout.side] if layout.side else SIDES:
-        blocked = _blocked_sectors(road, room, side)
+        blocked = _blocked_sectors(road, room, side, _scale_m(layout, road))
         turning = np.abs(bend) * np.where(SIDES[side] * bend < 0, 1 + COST_OF_OUTSIDE, 1)
         for first, stop in _candidates(outline, layout, road):
             cost = _site_costs(road, turning, first, stop)
@@ -59,15 +59,23 @@ def find_pit_site(outline: Outline, road: Road, course: Course, room: Room) -> P
     least, side, entry, exit = min(sites)
     if np.isfinite(least):
         return PitSite(side, np.arange(entry, exit) % len(bend), layout)
-    if outline.pit is not None:
-        needed = (STRIP_WIDTH + LANE_WIDTH) * road.width_m
+    if layout.movable and layout.entry_m is not None:
+        anywhere = layout.model_copy(update={"entry_m": None, "exit_m": None})
+        return find_pit_site(replace(outline, pit=anywhere), road, course, room)
+    if outline.pit is not None and not layout.movable:
+        needed = (STRIP_WIDTH + LANE_WIDTH) * _scale_m(layout, road)
         problem = f"the pit lane needs {needed:.3g} m of free ground beside a length of road."
         refuse(outline, f"{problem} Move or lengthen it, change its side, or disable it.")
     return None
 
 
-def _blocked_sectors(road: Road, room: Room, side: str) -> Floats:
-    needed = (STRIP_WIDTH + LANE_WIDTH) * road.width_m
+def _scale_m(layout: PitLayout, road: Road) -> float:
+    """The road width that the lane, its strip and its boxes are in proportion to."""
+    return layout.width_m / LANE_WIDTH if layout.width_m else road.width_m
+
+
+def _blocked_sectors(road: Road, room: Room, side: str, scale_m: float) -> Floats:
+    needed = (STRIP_WIDTH + LANE_WIDTH) * scale_m
     free = fitted_runoff(road, side, np.full(len(road.s) - 1, needed), room.beside[side])
     too_tight = road.crossing_distance(side) < road.edge(side) + 2 * needed
     blocked = (free < 0.999 * needed) | too_tight | room.at_crossover
@@ -106,7 +114,7 @@ def _site_costs(road: Road, turning: Floats, first: Integers, stop: Integers) ->
 def clear_the_verge(site: PitSite, road: Road, dressing: Dressing) -> None:
     """Leave only a paved strip between the road and the lane."""
     verge = dressing.verges[site.side]
-    verge.runoff_m[site.beside] = STRIP_WIDTH * road.width_m
+    verge.runoff_m[site.beside] = STRIP_WIDTH * _scale_m(site.layout, road)
     verge.surface[site.beside] = dressing.number("concrete")
 
 
@@ -116,12 +124,13 @@ def add_pit_lane(
     """The lane's sectors, numbered on from the main route's and linked with them, and its boxes."""
     lane = np.take(np.asarray(main), site.beside)
     s = np.concatenate([[0.0], np.cumsum(np.diff(road.s)[site.beside])])
-    ramp = min(RAMP_LENGTH * road.width_m, s[-1] / 4)
+    scale_m = _scale_m(site.layout, road)
+    ramp = min(RAMP_LENGTH * scale_m, s[-1] / 4)
     # The ramps end on gates, so that the lane has its full width wherever the wall stands.
     opened = int(np.searchsorted(s, ramp).clip(1, len(lane) - 2))
     closing = int((np.searchsorted(s, s[-1] - ramp) - 1).clip(opened + 1, len(lane) - 1))
     share = np.interp(s, s[[0, opened, closing, -1]], [0.0, 1.0, 1.0, 0.0])
-    width = LANE_WIDTH * road.width_m * np.sin(share * np.pi / 2)
+    width = LANE_WIDTH * scale_m * np.sin(share * np.pi / 2)
     _move_beyond_wall(lane["entry"], site.side, width[:-1])
     _move_beyond_wall(lane["exit"], site.side, width[1:])
     _furnish(lane, site.layout, road.width_m)
@@ -131,7 +140,7 @@ def add_pit_lane(
     unwalled = np.r_[:opened, closing : len(lane)]
     main[site.side]["beyond"][site.beside[unwalled]] = numbers[unwalled]
     lane["right" if site.side == "left" else "left"]["beyond"][unwalled] = site.beside[unwalled]
-    return lane, _boxes(site, lane[opened:closing], int(numbers[opened]), road.width_m)
+    return lane, _boxes(site, lane[opened:closing], int(numbers[opened]), scale_m)
 
 
 def _move_beyond_wall(gates: Array[Gate], side: str, width: Floats) -> None:

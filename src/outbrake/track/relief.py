@@ -10,17 +10,19 @@ from outbrake.track.road import SIDES, Road
 from outbrake.track.sector import Gate
 
 SMOOTHING = 0.8  # road widths; rounding in a file's heights must not be felt as crests
+EXACT_SMOOTHING = 0.3
 MIN_EDGE_STRETCH = 0.3  # caps the gradient of an inner edge that has next to no length
 
 
-def set_relief(gates: Array[Gate], points: Points, course: Course, road: Road) -> None:
+def set_relief(gates: Array[Gate], points: Points, course: Course, road: Road, exact: bool) -> None:
     def at_gates(values: Floats) -> Floats:
         return np.interp(road.outline_s, course.s, values)
 
+    smoothing = EXACT_SMOOTHING if exact else SMOOTHING
     point_s = distances_along(points.xy)
-    height = course.smoothed(_heights(point_s, points.rows[:, HEIGHT], course), SMOOTHING)
+    height = course.smoothed(_heights(point_s, points.rows[:, HEIGHT], course), smoothing)
     tilt = -np.tan(np.interp(course.s, point_s, points.rows[:, BANKING]))  # rise per m to the left
-    tilt = course.smoothed(tilt, SMOOTHING)
+    tilt = course.smoothed(tilt, smoothing)
     climb, twist = at_gates(course.rate(height)), at_gates(course.rate(tilt))
     heading, curvature, tilt = at_gates(course.heading), at_gates(course.curvature), at_gates(tilt)
     gates["z"] = at_gates(height)

@@ -1,0 +1,1 @@
+"""TORCS's tracks and cars."""
