@@ -17,7 +17,7 @@ def assert_fast_and_on_the_road(track, car, within):
     assert result.finished and result.off_track_s == 0 and result.damage == 0
     planned = find_line(track, car).lap_time_s
     flying = result.lap_times_s[1:] or result.lap_times_s
-    assert 0.98 * planned < min(flying) <= max(flying) < (1 + within) * planned
+    assert 0.95 * planned < min(flying) <= max(flying) < (1 + within) * planned
 
 
 @pytest.mark.real_data

@@ -28,27 +28,27 @@ class Technique:
     tail_limit: float = 1.0  # of the peak slip angle, beyond which the driver eases the steering
     tail_gain: float = 0.65
     most_front_slip: float = 1.0  # of the peak
-    speed_gain: float = 6.3  # 1/s
+    speed_gain: float = 9.0  # 1/s
     speed_preview: float = 0.023  # s
     wide_allowance: float = 0.227  # car widths that the car may run wide before the driver lifts
     wide_gain: float = 0.168  # fraction of speed given up for each car width beyond that
     traction_use: float = 1.27  # of the envelope
-    braking_use: float = 1.16
+    braking_use: float = 1.18
     most_spin: float = 1.17  # combined slip of a driven tyre, as a multiple of the peak
-    most_front_lock: float = 1.27  # and of a braked one; the inner front carries little load
+    most_front_lock: float = 1.15  # and of a braked one; the inner front carries little load
     most_rear_lock: float = 1.34
     slip_gain: float = 0.425  # pedal taken off at once per unit of excess slip
     slip_trim_rate: float = 10.8  # and per second
-    following_time: float = 0.28  # s
-    following_braking: float = 0.4  # of the car's, kept for closing on a slower car
-    lane_change_time: float = 1.5  # s from the racing line to a lane, with grip to spare
-    lane_change_grip: float = 0.5  # of the spare grip that a change of lane may use
-    lane_change_speed: float = 0.5  # s' worth of that grip, as a speed across the road
+    following_time: float = 0.2  # s
+    following_braking: float = 0.7  # of the car's, kept for closing on a slower car
+    lane_change_time: float = 2.2  # s from the racing line to a lane, with grip to spare
+    lane_change_grip: float = 0.35  # of the spare grip that a change of lane may use
+    lane_change_speed: float = 0.65  # s' worth of that grip, as a speed across the road
     off_line_caution: float = 0.03  # of the planned grip
-    traffic_caution: float = 0.04  # and right behind another car
-    attack_time: float = 0.12  # s of following time while lining up a pass
+    traffic_caution: float = 0.046  # and right behind another car
+    attack_time: float = 0.08  # s of following time while lining up a pass
     side_gap: float = 0.2  # car widths that count as room beside another car
-    room_ahead: float = 1.5  # half lengths behind us from which a car that has pulled out gets room
+    room_ahead: float = 0.9  # half lengths behind us from which a car that has pulled out gets room
 
 
 class Memory:
