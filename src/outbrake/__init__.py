@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from outbrake.api import find_line as find_line
-    from outbrake.car.loading import load_car as load_car
-    from outbrake.car.loading import load_envelope as load_envelope
     from outbrake.core.errors import OutbrakeError as OutbrakeError
-    from outbrake.formats.line_csv import write_line as write_line
+    from outbrake.formats.cars import load_car as load_car
+    from outbrake.formats.cars import load_envelope as load_envelope
+    from outbrake.formats.lines.files import read_line as read_line
+    from outbrake.formats.lines.files import write_line as write_line
+    from outbrake.formats.track_writer import write_track as write_track
     from outbrake.formats.tracks import load_track as load_track
     from outbrake.race.run import run_race as run_race
     from outbrake.report.plots import plot_line as plot_line
@@ -25,16 +27,18 @@ _HOMES = {
     "OutbrakeError": "core.errors",
     "World": "sim.world",
     "find_line": "api",
-    "load_car": "car.loading",
-    "load_envelope": "car.loading",
+    "load_car": "formats.cars",
+    "load_envelope": "formats.cars",
     "load_track": "formats.tracks",
     "plot_line": "report.plots",
     "plot_race": "report.plots",
     "plot_track": "report.plots",
+    "read_line": "formats.lines.files",
     "run_race": "race.run",
-    "write_line": "formats.line_csv",
+    "write_line": "formats.lines.files",
     "write_replay": "report.replay",
     "write_telemetry": "report.telemetry",
+    "write_track": "formats.track_writer",
 }
 __all__ = list(_HOMES)
 

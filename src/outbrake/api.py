@@ -4,9 +4,9 @@ import dataclasses
 import time
 
 from outbrake.car.envelope import Envelope
-from outbrake.car.loading import load_envelope
 from outbrake.car.spec import Car
 from outbrake.core.files import PathLike
+from outbrake.formats.cars import load_envelope
 from outbrake.formats.tracks import load_track
 from outbrake.line import solve
 from outbrake.line.model import Line

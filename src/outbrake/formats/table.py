@@ -46,6 +46,15 @@ class Table:
                 return np.asarray_chkfinite([row[column] for row in self.rows], float)
         return np.array([self._number(row, column) for row in range(len(self.rows))])
 
+    def require_no_more_than(self, count: int) -> None:
+        """A value too many means that the others have slipped into the wrong columns."""
+        for line, row in zip(self.lines, self.rows, strict=True):
+            if any(row[count:]) and not row[count].startswith("#"):
+                raise OutbrakeError(
+                    f"{self.source}, line {line}: has more values than there are columns. "
+                    "Remove the extra ones; with decimal commas, separate values by semicolons."
+                )
+
     def _number(self, row: int, column: int) -> float:
         cell = self.rows[row][column] if column < len(self.rows[row]) else ""
         try:

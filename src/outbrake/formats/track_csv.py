@@ -63,19 +63,9 @@ def _named_columns(table: Table) -> dict[str, int] | None:
         for name in columns:
             if names.count(name) > 1:
                 raise OutbrakeError(f"{table.source}: has two columns for {name}. Remove one.")
-        _require_no_more_than(table, len(names))
+        table.require_no_more_than(len(names))
         return columns
     return None
-
-
-def _require_no_more_than(table: Table, count: int) -> None:
-    """A value too many means that the others have slipped into the wrong columns."""
-    for line, row in zip(table.lines, table.rows, strict=True):
-        if any(row[count:]) and not row[count].startswith("#"):
-            raise OutbrakeError(
-                f"{table.source}, line {line}: has more values than there are columns. "
-                "Remove the extra ones; with decimal commas, separate values by semicolons."
-            )
 
 
 def _unnamed_columns(table: Table) -> dict[str, int]:

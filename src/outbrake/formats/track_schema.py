@@ -72,7 +72,8 @@ class TrackFile(Finish):
     closed: bool | None = None
     width_m: float = Field(ge=MIN_WIDTH_M, le=MAX_WIDTH_M)
     points: tuple[Point, ...] = Field(default=(), max_length=MAX_POINTS)
-    smooth: bool = True  # a spline through the points, rather than straight lines
+    smooth: bool | Literal["auto"] = True  # a spline through the points, or straight lines
+    exact_heights: bool = False
     pieces: tuple[Piece, ...] = Field(default=(), max_length=MAX_ENTRIES)
     start: Start | None = None
     surfaces: dict[str, Surface] = Field(default_factory=dict, max_length=100)

@@ -19,6 +19,7 @@ def read_track_file(path: PathLike) -> Outline:
         shape,
         name=file.name or Path(path).stem,
         source=str(path),
+        exact_heights=file.exact_heights,
         surfaces=file.surfaces,
         stretches=(stretch_of(file), *shape.stretches, *file.stretches),
         obstacles=file.obstacles,
@@ -39,5 +40,5 @@ def _outline_of_points(file: TrackFile) -> Outline:
         closed=file.closed,
         height=np.array([point.height_m for point in file.points], float),
         banking=np.radians([point.banking_deg for point in file.points]),
-        smooth=file.smooth,
+        smooth=None if file.smooth == "auto" else file.smooth,
     )

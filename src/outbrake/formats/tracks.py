@@ -4,23 +4,28 @@ import pkgutil
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
+from pydantic import Field
+
 from outbrake.core.errors import OutbrakeError
 from outbrake.core.files import PathLike
-from outbrake.core.settings import file_or_bundled
+from outbrake.core.settings import Settings, file_or_bundled, validated
 from outbrake.formats.track_csv import read_centre_line
 from outbrake.formats.track_toml import read_track_file
+from outbrake.track import variations
 from outbrake.track.build import build_track
 from outbrake.track.model import Track
-from outbrake.track.outline import Outline
+from outbrake.track.outline import MAX_WIDTH_M, Outline
+from outbrake.track.points import MIN_WIDTH_M
 
 BUNDLED = Path(__file__).parents[1] / "track" / "bundled"
 
 
-def _lazy(name: str) -> Callable[[PathLike], Outline]:
+def _lazy(name: str) -> Callable[..., Outline]:
     """The reader `module:function` of this package, imported only if it is used."""
 
-    def read(path: PathLike) -> Outline:
-        outline: Outline = pkgutil.resolve_name(f"outbrake.formats.{name}")(path)
+    def read(*paths: PathLike) -> Outline:
+        outline: Outline = pkgutil.resolve_name(f"outbrake.formats.{name}")(*paths)
         return outline
 
     return read
@@ -29,14 +34,29 @@ def _lazy(name: str) -> Callable[[PathLike], Outline]:
 READERS: dict[str, Callable[[PathLike], Outline]] = {
     ".toml": read_track_file,
     ".xml": _lazy("torcs.track:read_torcs_track"),
+    ".ai": _lazy("games.assetto_corsa:read_fast_lane"),
+    ".pth": _lazy("games.live_for_speed:read_pth"),
+    **dict.fromkeys((".tscn", ".tres"), _lazy("games.godot:read_godot_track")),
     **dict.fromkeys((".csv", ".tsv", ".txt", ".dat", ""), read_centre_line),
+}
+# Tracks that are given as KIND:NAME.
+NAMED: dict[str, Callable[[str], Outline]] = {
+    "torcs": _lazy("torcs.track:read_installed_track"),
 }
 
 
-def read_outline(source: PathLike) -> Outline:
-    """Read a bundled track or a track file, without building it."""
-    if str(source).lower().startswith("torcs:"):
-        return _lazy("torcs.track:read_installed_track")(str(source).partition(":")[2])
+class Variation(Settings):
+    width_m: float | None = Field(ge=MIN_WIDTH_M, le=MAX_WIDTH_M)
+    scale: float = Field(ge=1e-4, le=1e4)
+
+
+def read_outline(source: PathLike, right: PathLike | None = None) -> Outline:
+    """Read a bundled track or a track file, or a pair of files, without building it."""
+    if right is not None:
+        return _lazy("edge_files:read_pair")(source, right)
+    kind, colon, name = str(source).partition(":")
+    if colon and kind.lower() in NAMED:
+        return NAMED[kind.lower()](name)
     path = file_or_bundled(source, BUNDLED, "track")
     reader = READERS.get(path.suffix.lower())
     if reader is None:
@@ -45,6 +65,33 @@ def read_outline(source: PathLike) -> Outline:
     return reader(path)
 
 
-def load_track(source: PathLike) -> Track:
-    """Build a bundled track, given its name, or the track in a file."""
-    return build_track(read_outline(source))
+def load_track(
+    source: PathLike,
+    right: PathLike | None = None,
+    *,
+    width_m: float | None = None,
+    reverse: bool = False,
+    mirror: bool = False,
+    scale: float = 1.0,
+) -> Track:
+    """Build a bundled track, given its name, or the track in a file.
+
+    `right` is the right edge if `source` is the left, or a cone map's boundary lists. `width_m` is
+    the road's width after scaling; it replaces any that the file gives.
+    """
+    asked = validated(Variation, {"width_m": width_m, "scale": scale}, source)
+    outline = read_outline(source, right)
+    if asked.width_m is not None:
+        outline = variations.with_width(outline, asked.width_m / asked.scale)
+    elif np.isnan(outline.width_left).all():
+        raise OutbrakeError(
+            f"{source}: does not say how wide the road is. Give --width (width_m) in metres, "
+            "or, if this is the left edge, the right one with --right."
+        )
+    if asked.scale != 1:
+        outline = variations.scaled(outline, asked.scale)
+    if mirror:
+        outline = variations.mirrored(outline)
+    if reverse:
+        outline = variations.turned_round(outline)
+    return build_track(outline)

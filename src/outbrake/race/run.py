@@ -8,13 +8,13 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from outbrake.car.loading import load_car
 from outbrake.car.spec import Car
 from outbrake.core.clock import CONTROL_HZ
 from outbrake.core.errors import OutbrakeError
 from outbrake.core.files import PathLike
 from outbrake.core.records import Floats, new_table
 from outbrake.core.settings import Settings, validated
+from outbrake.formats.cars import load_car
 from outbrake.formats.tracks import load_track
 from outbrake.race.names import driver_name
 from outbrake.race.recording import FRAME_RATE_HZ, Frame

@@ -17,6 +17,7 @@ from outbrake.track.road import SIDES, Road, lay_road, split_long_sectors
 from outbrake.track.room import Room, measure_room
 from outbrake.track.sector import NO_SECTOR, CornerType, Gate, Sector
 from outbrake.track.spans import sectors_between
+from outbrake.track.swallowtails import clear_widths
 from outbrake.track.verges import (
     FAST_RUNOFF,
     Dressing,
@@ -32,9 +33,9 @@ SPLIT_LEEWAY = 0.1  # of the track's length, that a split may move to reach a st
 def build_track(outline: Outline) -> Track:
     """Check an outline, cut it into sectors, and generate whatever it leaves out."""
     points = checked_points(outline)
-    road = lay_road(points, outline.smooth)
-    course = survey(road)
-    road = split_long_sectors(untangled(road))
+    drawn = lay_road(points, outline.smooth)
+    course = survey(drawn)
+    road = split_long_sectors(untangled(drawn))
     corners = find_corners(course, road)
     dressing = Dressing(outline, road, corners)
     widest = max(FAST_RUNOFF * road.width_m, *(v.runoff_m.max() for v in dressing.verges.values()))
@@ -61,6 +62,8 @@ def build_track(outline: Outline) -> Track:
         corners=corners,
         splits_m=tuple(splits.tolist()),
         pit_boxes=boxes,
+        clear_m=clear_widths(drawn, road),
+        outline=outline,
         grid=outline.grid,
     )
 

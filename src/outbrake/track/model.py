@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from outbrake.core.records import Array, Floats, new_records
-from outbrake.track.outline import GridLayout
+from outbrake.track.outline import GridLayout, Outline
 from outbrake.track.sector import CornerType, Gate, Obstacle, Sector
 from outbrake.track.surfaces import Surface
 
@@ -55,6 +55,9 @@ class Track:
     corners: tuple[Corner, ...]
     splits_m: tuple[float, ...]  # where each timing split after the first begins
     pit_boxes: tuple[Pose, ...]
+    # On each of `gates()`, m to each side that the outline's own edge leaves free; mostly infinite.
+    clear_m: dict[str, Floats] = field(repr=False)
+    outline: Outline = field(repr=False)  # what it was built from
     grid: GridLayout = field(default_factory=GridLayout)
 
     @property

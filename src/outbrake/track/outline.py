@@ -1,5 +1,6 @@
 """The neutral description of a track that every reader produces and `build_track` consumes."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal, Self
@@ -83,12 +84,14 @@ class Outline:
     """
 
     xy: ArrayLike  # rows of x, y in metres
-    width_left: ArrayLike  # m from the centre line to each edge
+    width_left: ArrayLike  # m from the centre line to each edge; NaN if the loader must be told
     width_right: ArrayLike
     closed: bool | None = None  # inferred from the points if left out
     name: str = "track"
     height: ArrayLike = 0.0  # m; NaN leaves a point to the smooth profile through the others
     banking: ArrayLike = 0.0  # rad; positive raises the right edge, to suit a left-hand bend
+    across: ArrayLike = math.nan  # rad; the heading from right edge to left, if not square
+    recorded: bool = False  # the points may be noisy, and may cover several laps
     smooth: bool | None = None  # curve between the points; if left out, only where they are sparse
     exact_heights: bool = False  # heights and banking have no noise, so sharp crests are kept
     surfaces: Mapping[str, Surface] = field(default_factory=dict)  # beside the built-in ones

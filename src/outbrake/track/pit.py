@@ -6,7 +6,7 @@ import numpy as np
 
 from outbrake.core.records import Array, Floats, Integers
 from outbrake.track.course import Course
-from outbrake.track.curves import distances_along, rows_at
+from outbrake.track.curves import distances_along, rows_at, runs_of
 from outbrake.track.model import Pose, points_across
 from outbrake.track.outline import Outline, PitLayout
 from outbrake.track.points import refuse
@@ -28,6 +28,7 @@ COST_OF_OUTSIDE = 3.0  # times as much again for a bend that throws cars towards
 COST_PER_HALVING = 70.0  # of the longest length
 
 MAX_SHARE_OF_LAP = 0.4
+MIN_FREE_SHARE = 0.4  # of a movable lane; with less it is moved rather than shortened
 MIN_SECTORS = 3  # entry, wall and exit
 FULL_SIZE_WIDTH_M = 8.0  # on narrower roads the speed limit scales down, as cornering speeds do
 SPEED_LIMIT_KPH = 80.0
@@ -52,6 +53,8 @@ def find_pit_site(outline: Outline, road: Road, course: Course, room: Room) -> P
         blocked = _blocked_sectors(road, room, side, _scale_m(layout, road))
         turning = np.abs(bend) * np.where(SIDES[side] * bend < 0, 1 + COST_OF_OUTSIDE, 1)
         for first, stop in _candidates(outline, layout, road):
+            if layout.movable and layout.entry_m is not None:
+                first, stop = _free_part(blocked, int(first[0]), int(stop[0]))
             cost = _site_costs(road, turning, first, stop)
             cost[(_totals(blocked, first, stop) > 0) | (stop - first < MIN_SECTORS)] = np.inf
             best = int(np.argmin(cost))
@@ -95,6 +98,16 @@ def _candidates(outline: Outline, layout: PitLayout, road: Road) -> list[tuple[I
         np.minimum(np.multiply(LENGTHS, road.width_m), MAX_SHARE_OF_LAP * road.length_m)
     )
     return [(first, np.searchsorted(two_laps, road.s[:-1] + length)) for length in lengths]
+
+
+def _free_part(blocked: Floats, first: int, stop: int) -> tuple[Integers, Integers]:
+    """The longest part of a site that is not blocked, if enough of the site is left."""
+    runs = runs_of(np.tile(blocked == 0, 2)[first:stop].astype(np.int64))
+    start, end = max(runs, key=lambda run: run[1] - run[0], default=(0, 0))
+    if end - start < MIN_FREE_SHARE * (stop - first):
+        start, end = 0, stop - first
+    entry = np.array([(first + start) % len(blocked)])
+    return entry, entry + end - start
 
 
 def _totals(per_sector: Floats, first: Integers, stop: Integers) -> Floats:

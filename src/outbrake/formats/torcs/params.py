@@ -54,6 +54,16 @@ class Section:
         keys = [key for key in self.values if key.startswith(prefix)]
         return Section(self.name, self.place, {k[len(prefix) :]: self.values[k] for k in keys})
 
+    def fill_from(self, defaults: "Section", depth: int = 4) -> None:
+        """Add whatever `defaults` has and this has not, down to a car's deepest sections."""
+        self.values = {**defaults.values, **self.values}
+        own = {child.name: child for child in reversed(self.children)}
+        for child in defaults.children:
+            if child.name not in own:
+                self.children.append(child)
+            elif depth:
+                own[child.name].fill_from(child, depth - 1)
+
     def text(self, key: str, default: str = "") -> str:
         return self.values[key].text if key in self else default
 

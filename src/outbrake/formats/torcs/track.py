@@ -170,7 +170,8 @@ def _pit(pits: Section, segments: list[Section], sides: Roadsides, segment_s: Fl
     names = [pits.text(key) for key in ("entry", "start", "end", "exit")]
     if pits.text("type") == "no pits" or not all(name in numbers for name in names):
         return PitLayout(enabled=False)
-    entry, start, end, exit = segment_s[np.array([numbers[name] for name in names]) + (0, 0, 1, 1)]
+    entry, start = (segment_s[numbers[name]] for name in names[:2])
+    end, exit = (segment_s[numbers[name] + 1] for name in names[2:])
     boxes = round((end - start) % segment_s[-1] / pits.positive("length", 15.0))
     side = "right" if pits.text("side", "right") == "right" else "left"
     ground = sides[side][numbers[names[1]]]

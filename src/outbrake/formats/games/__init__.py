@@ -1,0 +1,1 @@
+"""Games' own files: Assetto Corsa, Live For Speed and Godot."""

@@ -1,0 +1,1 @@
+"""Lines written for other tools, and read back."""
