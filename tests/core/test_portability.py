@@ -71,7 +71,7 @@ def test_no_simulator_record_reaches_the_driver(session, driver_arguments):
         return set(re.findall(r"(\w+)\[type", str(numba.typeof(value))))
 
     state = session.world.state
-    secrets = {"slip_speed", "chassis", "shelter", "velocity_x", "ghost"}
+    secrets = {"slip_speed", "chassis", "ground_grip", "velocity_x", "ghost"}
     assert secrets <= fields(state.vehicles) | fields(state.poses)
     assert not secrets & set().union(*map(fields, driver_arguments))
 

@@ -1,5 +1,6 @@
 """The outbrake command."""
 
+import gc
 import os
 import sys
 
@@ -30,6 +31,7 @@ for command in race, line, track:
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads only burn time here
+    gc.set_threshold(200_000)  # imports make many objects, none of them garbage
     try:
         app()
     except OutbrakeError as error:

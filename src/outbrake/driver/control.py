@@ -43,8 +43,11 @@ def follow_path(
 
     lateral, braking, traction, drive, drag = limits_at(profile, speed)
     wings = profile.downforce * speed * speed
-    load = (senses.vertical_accel + wings) / (GRAVITY + wings)
+    press = greater((GRAVITY + speed * speed * line.dip) * per_tilt, 0.0)
+    load = (press + wings) / (GRAVITY + wings)
     scale = memory.grip * line.grip * greater(lerp(1.0, load, profile.load_exponent), 0.1)
+    memory.cornering_limit = lateral * scale
+    scale *= greater(line.trust, 1.0)
     grip = lateral * scale
 
     lead = greater(technique.preview * speed, 0.3 * profile.wheelbase)
@@ -57,7 +60,7 @@ def follow_path(
 
     wide = -(fix.error + WIDE_FORESIGHT * drift) * clamp(2.0 * (turning - pull) / grip, -1.0, 1.0)
     along = _wanted_accel(known, technique, memory, senses, fix.along, wide)
-    along += drag + GRAVITY * climb * per_tilt + line.resistance * senses.vertical_accel
+    along += drag + GRAVITY * climb * per_tilt + line.resistance * press
     along += profile.cornering_drag * senses.lateral_accel * senses.lateral_accel / grip
     use = lesser(abs(across), grip) / grip
     most_drive = traction * scale * technique.traction_use * technique.pace

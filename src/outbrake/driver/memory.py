@@ -20,6 +20,7 @@ class Technique:
 
     pace: float = 1.0  # fraction of the best driver's grip and power that this one uses
     reaction: float = 0.2  # s after the lights
+    learning_rate: float = 0.0  # 1/s at which grip is learned, for a car whose data may be wrong
     planned_grip: float = 0.97  # of the car's; the rest is kept for corrections
     preview: float = 0.054  # s by which steering leads the path, as the car takes time to respond
     path_rate: float = 4.5  # rad/s at which an error across the path is closed
@@ -61,6 +62,9 @@ class Memory:
     spare: float  # m/s² of lateral grip that the path and the brakes leave unused
     speed_cap: float  # m/s, for traffic
     grip: float  # fraction of the envelope's that the car has now
+    learned_grip: float  # more than the car's data promises, as a fraction; negative for less
+    cornering_limit: float  # m/s² that the driver expects here and now
+    last_turning: float  # m/s² at the decision before
     grip_level: int  # the planned speeds to blend: this level and the next
     grip_blend: float
     throttle_trim: float  # what wheel spin and lock-up have taken off the pedals

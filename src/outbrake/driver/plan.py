@@ -42,39 +42,61 @@ class Station:
     dip: float
     grip: float
     resistance: float
+    trust: float  # what practice has multiplied the grip by here
     offset: float  # m to the left of the centre line
     step: float  # m to the next station
     squares: Annotated[Array[float], (len(GRIP_LEVELS),)]  # the fastest safe speed, squared
     by_distance: int  # the station that lies this row's fraction of the way along the centre line
-    track_fraction: float  # of the way along the centre line
 
 
 Plan = Table[Station]  # [station, lane]
 
 
-def plan_for(track: Track, envelope: Envelope, *, lanes: bool = True) -> tuple[Plan, Line]:
-    """A driver's plan and its racing line. Without `lanes`, all three are the racing line."""
-    envelope = dataclasses.replace(envelope, braking=envelope.braking * PLANNED_BRAKING)
+@dataclasses.dataclass(frozen=True, eq=False)
+class Ways:
+    """The paths of a plan, which outlast changes to its speeds."""
+
+    line: Line
+    paths: tuple[Path, Path, Path]  # right lane, racing line, left lane
+    length_m: float  # of the track
+
+
+def ways_for(
+    track: Track, envelope: Envelope, *, lanes: bool = True, line: Line | None = None
+) -> Ways:
+    """Without `lanes`, all three paths are the racing line, which is found unless it is given."""
     width = envelope.width_m
     left, right = _safe_edges(track, width)
-    wary = dataclasses.replace(envelope, lateral=envelope.lateral * LINE_GRIP)
-    road = _between(track, left, right)
-    line = find_line(road, wary, margin_m=EDGE_MARGIN * width, smoothness=SMOOTHNESS)
-    paths = [line.path] * 3
-    if lanes:
-        lane = np.maximum((left - right - LANE_GAP * width) / 2, NARROWEST_LANE * width)
-        lane = np.minimum(lane, left - right)
-        for index, edges in (RIGHT_LANE, (right + lane, right)), (LEFT_LANE, (left, left - lane)):
-            paths[index] = lane_path(_between(track, *edges), envelope)
+    if line is None:
+        wary = dataclasses.replace(_braking_early(envelope), lateral=envelope.lateral * LINE_GRIP)
+        road = _between(track, left, right)
+        line = find_line(road, wary, margin_m=EDGE_MARGIN * width, smoothness=SMOOTHNESS)
+    if not lanes:
+        return Ways(line, (line.path, line.path, line.path), track.length_m)
+    lane = np.maximum((left - right - LANE_GAP * width) / 2, NARROWEST_LANE * width)
+    lane = np.minimum(lane, left - right)
+    right_lane = lane_path(_between(track, right + lane, right), envelope)
+    left_lane = lane_path(_between(track, left, left - lane), envelope)
+    return Ways(line, (right_lane, line.path, left_lane), track.length_m)
 
-    distances = line.path.track_s_m
-    plan = new_table(Station, len(distances), len(paths))
-    for index, path in enumerate(paths):
-        _fill_lane(plan[:, index], path, envelope, distances, track.length_m)
-    evenly = (np.arange(len(distances)) + 0.5) * track.length_m / len(distances)
+
+def plan_along(ways: Ways, envelope: Envelope, trust: Floats | None = None) -> Plan:
+    """`trust` multiplies the car's grip, at evenly spaced points from the start to the finish."""
+    distances, trust = ways.line.path.track_s_m, np.ones(2) if trust is None else trust
+    plan = new_table(Station, len(distances), len(ways.paths))
+    for index in RACING_LINE, RIGHT_LANE, LEFT_LANE:
+        path = ways.paths[index]
+        if index != RACING_LINE and path is ways.paths[RACING_LINE]:
+            plan[:, index] = plan[:, RACING_LINE]
+            continue
+        _fill_lane(plan[:, index], path, _braking_early(envelope), ways, trust)
+    evenly = (np.arange(len(distances)) + 0.5) * ways.length_m / len(distances)
     plan["by_distance"] = np.searchsorted(distances, evenly).clip(0, len(distances) - 1)[:, None]
-    plan["track_fraction"] = (distances / track.length_m)[:, None]
-    return plan, line
+    return plan
+
+
+def _braking_early(envelope: Envelope) -> Envelope:
+    return dataclasses.replace(envelope, braking=envelope.braking * PLANNED_BRAKING)
 
 
 def _safe_edges(track: Track, car_width: float) -> tuple[Floats, Floats]:
@@ -100,8 +122,9 @@ def _between(track: Track, left: Floats, right: Floats) -> Track:
 
 
 def _fill_lane(
-    lane: Array[Station], path: Path, envelope: Envelope, distances: Floats, length: float
+    lane: Array[Station], path: Path, envelope: Envelope, ways: Ways, trust: Floats
 ) -> None:
+    distances, length = ways.line.path.track_s_m, ways.length_m
     along = np.maximum.accumulate(path.track_s_m)
     rows = np.arange(len(along) + path.closed, dtype=float)
     position = np.interp(distances, np.append(along, length)[: len(rows)], rows)
@@ -116,6 +139,8 @@ def _fill_lane(
     for name in "curvature", "climb", "bank", "dip", "grip":
         lane[name] = sampled(getattr(path, name))
     lane["step"] = np.maximum(np.diff(position, append=len(along)), 0.01) * path.step_m
+    trust = np.interp(along, np.linspace(0, length, len(trust)), trust)
+    lane["trust"] = sampled(trust)
     for level, grip in enumerate(GRIP_LEVELS):
-        limits = speed_limits(dataclasses.replace(path, grip=path.grip * grip), envelope)
+        limits = speed_limits(dataclasses.replace(path, grip=path.grip * trust * grip), envelope)
         lane["squares"][:, level] = sampled(limits**2)

@@ -69,16 +69,27 @@ def limits_at(profile: Profile, speed: float) -> tuple[float, float, float, floa
     )
 
 
-def profile_of(car: Car, envelope: Envelope) -> Profile:
-    profile, chassis, body = new_records(Profile, 1)[0], chassis_of(car), car.body
+def profile_with(envelope: Envelope) -> Profile:
+    """A profile with the part filled in that an envelope gives."""
+    profile = new_records(Profile, 1)[0]
     speeds = np.linspace(0.0, envelope.top_speed_mps, ROWS)
     for name in Limits.__annotations__:
         profile.limits[name] = np.interp(speeds, envelope.speeds_mps, getattr(envelope, name))
+    profile.top_speed = envelope.top_speed_mps
+    profile.half_length, profile.half_width = envelope.length_m / 2, envelope.width_m / 2
+    profile.downforce = envelope.downforce
+    profile.load_exponent = envelope.load_exponent
+    profile.cornering_drag = envelope.cornering_drag
+    profile.braking_roundness = _roundness(envelope.braking_exponent)
+    profile.traction_roundness = _roundness(envelope.traction_exponent)
+    return profile
+
+
+def profile_of(car: Car, envelope: Envelope) -> Profile:
+    profile, chassis, body = profile_with(envelope), chassis_of(car), car.body
     profile.gears = len(car.drivetrain.gears)
     profile.shift_speeds[1 : profile.gears + 1] = _shift_speeds(car, envelope.top_speed_mps)
-    profile.top_speed = envelope.top_speed_mps
     profile.mass = body.mass_kg
-    profile.half_length, profile.half_width = body.length_m / 2, body.width_m / 2
     profile.wheelbase, profile.half_track = body.wheelbase_m, body.track_m / 2
     profile.steering_lock = chassis.steering_lock
     arms = -chassis.front.position * chassis.rear.position
@@ -90,11 +101,6 @@ def profile_of(car: Car, envelope: Envelope) -> Profile:
     profile.front_unloading = chassis.pitch_lever / body.front_weight
     profile.full_brake = 2 * (chassis.front.brake + chassis.rear.brake) / chassis.mass
     profile.engine_braking = car.engine.braking * envelope.drive[len(envelope.drive) // 2]
-    profile.downforce = envelope.downforce
-    profile.load_exponent = envelope.load_exponent
-    profile.cornering_drag = envelope.cornering_drag
-    profile.braking_roundness = _roundness(envelope.braking_exponent)
-    profile.traction_roundness = _roundness(envelope.traction_exponent)
     profile.launch_rpm = lerp(chassis.idle, chassis.limiter, 0.3) / RPM
     profile.best_temperature = chassis.best_temperature
     return profile

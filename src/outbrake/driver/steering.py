@@ -3,7 +3,7 @@
 import math
 
 from outbrake.core.kernels import kernel, single
-from outbrake.core.maths import clamp, greater, lesser
+from outbrake.core.maths import GRAVITY, clamp, greater, lesser
 from outbrake.core.rotation import arctan
 from outbrake.core.signals import Senses
 from outbrake.driver.guide import Fix
@@ -73,8 +73,8 @@ def steer_for(
 
     # What the front axle must give, as a share of what it has, and the slip angle for that.
     needed = across + profile.yaw_length * technique.yaw_gain * yaw_error * at_speed
-    load = senses.vertical_accel + profile.downforce * speed * speed
-    unloading = profile.front_unloading * senses.long_accel / greater(load, 1.0)
+    load = GRAVITY + profile.downforce * speed * speed
+    unloading = profile.front_unloading * senses.long_accel / load
     share = needed / (grip * greater(1.0 - unloading, 0.5))
     use = math.sqrt(share * share + memory.long_use * memory.long_use)
     slip = profile.peak_slip_angle * share / (1.0 + math.sqrt(greater(1.0 - use, 0.0) + 0.02))

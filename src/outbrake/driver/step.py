@@ -7,6 +7,7 @@ from outbrake.core.kernels import kernel, stage
 from outbrake.core.maths import GRAVITY, lerp, lesser
 from outbrake.core.signals import Controls, Senses
 from outbrake.driver.control import follow_path
+from outbrake.driver.feel import feel_for_grip
 from outbrake.driver.guide import find_place, trust_grip
 from outbrake.driver.memory import Knowledge, Memory, Technique
 from outbrake.driver.profile import Profile
@@ -26,7 +27,9 @@ def drive(
     """Fill in `controls` for the next `step` seconds. A zeroed memory is a driver on the grid."""
     if memory.next_decision < 0.5 * step:
         memory.next_decision += DECISION_TIME
-        memory.grip = _grip_now(known.profile[0], senses)
+        if technique.learning_rate > 0.0:
+            feel_for_grip(known.profile[0], technique, memory, senses, controls)
+        memory.grip = _grip_now(known.profile[0], senses) * (1.0 + memory.learned_grip)
         trust_grip(
             memory,
             memory.grip * technique.planned_grip * technique.pace * _caution(technique, memory),

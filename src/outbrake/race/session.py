@@ -15,7 +15,7 @@ from outbrake.core.kernels import single
 from outbrake.core.records import Table, new_table
 from outbrake.core.signals import Controls, Senses
 from outbrake.driver.memory import Knowledge, Memory, new_techniques
-from outbrake.driver.plan import plan_for
+from outbrake.driver.plan import plan_along, ways_for
 from outbrake.driver.profile import profile_of
 from outbrake.race.loop import Seats, run_frames
 from outbrake.race.recording import FRAME_RATE_HZ, Frame
@@ -33,7 +33,8 @@ class Preparation:
     def __init__(self, track: Track, car: Car, *, lanes: bool = True) -> None:
         self.track, self.car = track, car
         self.envelope: Envelope = envelope_of(car)
-        plan, self.line = plan_for(track, self.envelope, lanes=lanes)
+        self.ways = ways_for(track, self.envelope, lanes=lanes)
+        self.line, plan = self.ways.line, plan_along(self.ways, self.envelope)
         profile = np.array([profile_of(car, self.envelope)])
         self.known = Knowledge(plan, profile, single(track.length_m), track.closed)
 
