@@ -7,24 +7,30 @@ from cyclopts import Parameter
 
 import outbrake
 from outbrake.cli.outputs import check_outputs
+from outbrake.cli.track_options import AS_IT_IS, TrackOptions
 
 Json = Annotated[bool, Parameter(help="Print one JSON object and nothing else.")]
 Plot = Annotated[Path | None, Parameter(help="Draw a plot in this .png, .svg or .pdf file.")]
 TrackName = Annotated[
     str,
-    Parameter(help="A .csv or .toml file, or highmoor, corkwood, thunderbowl or pinecrest."),
+    Parameter(
+        help="A track file, torcs:NAME, random:SEED, "
+        "or highmoor, corkwood, thunderbowl or pinecrest."
+    ),
 ]
 CarName = Annotated[
     str, Parameter(help="A .toml file, or gt, formula, touring, rally, kart or rc.")
 ]
 
 
-def track(track: TrackName, /, *, plot: Plot = None, json: Json = False) -> None:
-    """Describe a track: its length, corners and timing splits."""
+def track(
+    track: TrackName, /, options: TrackOptions = AS_IT_IS, *, plot: Plot = None, json: Json = False
+) -> None:
+    """Describe a track: its length, corners, timing splits and pace notes."""
     from outbrake.cli import printing
 
-    check_outputs([plot], inputs=[track], plot=plot)
-    loaded = outbrake.load_track(track)
+    check_outputs([plot], inputs=options.files(track), plot=plot)
+    loaded = options.load(track)
     if plot:
         outbrake.plot_track(loaded, plot)
     printing.show_track(loaded, json)
@@ -33,6 +39,7 @@ def track(track: TrackName, /, *, plot: Plot = None, json: Json = False) -> None
 def line(
     track: TrackName,
     /,
+    options: TrackOptions = AS_IT_IS,
     *,
     car: CarName = "gt",
     method: Literal["min-time", "min-curvature"] = "min-time",
@@ -47,8 +54,8 @@ def line(
     from outbrake.cli import printing
     from outbrake.cli.progress import progress_bar
 
-    check_outputs([output, plot], inputs=[track, car], plot=plot)
-    loaded = outbrake.load_track(track)
+    check_outputs([output, plot], inputs=[*options.files(track), car], plot=plot)
+    loaded = options.load(track)
     with progress_bar() as report:
         report("Finding the line", None)
         found = outbrake.find_line(loaded, car, method, margin_m=margin)
@@ -62,6 +69,7 @@ def line(
 def race(
     track: TrackName = "highmoor",
     /,
+    options: TrackOptions = AS_IT_IS,
     *,
     car: CarName = "gt",
     cars: Annotated[int, Parameter(help="How many cars start.")] = 20,
@@ -87,11 +95,11 @@ def race(
     from outbrake.cli.progress import progress_bar
 
     page = None if no_replay else replay
-    check_outputs([page, telemetry, plot], inputs=[track, car], plot=plot)
+    check_outputs([page, telemetry, plot], inputs=[*options.files(track), car], plot=plot)
     with progress_bar() as report:
         report("Loading", None)
         result = outbrake.run_race(
-            track,
+            options.load(track),
             car,
             cars=cars,
             laps=laps,

@@ -17,7 +17,7 @@ from outbrake.track.road import SIDES, Road, lay_road, split_long_sectors
 from outbrake.track.room import Room, measure_room
 from outbrake.track.sector import NO_SECTOR, CornerType, Gate, Sector
 from outbrake.track.spans import sectors_between
-from outbrake.track.swallowtails import clear_widths
+from outbrake.track.swallowtails import clear_widths, with_gates_at_tips
 from outbrake.track.verges import (
     FAST_RUNOFF,
     Dressing,
@@ -35,7 +35,7 @@ def build_track(outline: Outline) -> Track:
     points = checked_points(outline)
     drawn = lay_road(points, outline.smooth)
     course = survey(drawn)
-    road = split_long_sectors(untangled(drawn))
+    road = finished_road(drawn)
     corners = find_corners(course, road)
     dressing = Dressing(outline, road, corners)
     widest = max(FAST_RUNOFF * road.width_m, *(v.runoff_m.max() for v in dressing.verges.values()))
@@ -66,6 +66,11 @@ def build_track(outline: Outline) -> Track:
         outline=outline,
         grid=outline.grid,
     )
+
+
+def finished_road(drawn: Road) -> Road:
+    """The road on the gates that its sectors will have."""
+    return with_gates_at_tips(drawn, split_long_sectors(untangled(drawn)))
 
 
 def _gates(road: Road, dressing: Dressing, room: Room) -> Array[Gate]:

@@ -10,6 +10,7 @@ from outbrake.track.model import Track
 from outbrake.track.sector import Obstacle
 
 TAPER = 0.15  # m across per m along, by which the corridor opens again past an obstacle
+LEAST_PAST_SWALLOWTAIL = 1.5  # car widths of road
 ROUNDING_M = 1e-5  # widths are float32
 
 
@@ -22,6 +23,7 @@ def corridor(track: Track, car_width_m: float) -> tuple[Floats, Floats]:
     s = gates["s"]
     edges = gates["edge_left"].astype(float), -gates["edge_right"].astype(float)
     _require_room(track, s, edges[0] - edges[1], car_width_m, "the road is", "Widen the road")
+    edges = _clear_of_swallowtails(track, *edges, car_width_m)
     # A taper that squeezes a slalom shut gives way to a steeper one.
     for taper in (TAPER, 2 * TAPER, 4 * TAPER):
         left, right = _carved(track, s, *edges, taper)
@@ -29,6 +31,16 @@ def corridor(track: Track, car_width_m: float) -> tuple[Floats, Floats]:
             break
     _require_room(track, s, left - right, car_width_m, "obstacles leave a gap", "Move them")
     return left, right
+
+
+def _clear_of_swallowtails(
+    track: Track, left: Floats, right: Floats, car_width_m: float
+) -> tuple[Floats, Floats]:
+    """These are no real barrier, so they give way wherever they would shut the road."""
+    cuts = np.array([left - track.clear_m["left"], -right - track.clear_m["right"]]).clip(0.0)
+    spare = np.maximum(left - right - LEAST_PAST_SWALLOWTAIL * car_width_m, 0.0)
+    cuts *= np.minimum(spare / np.maximum(cuts.sum(axis=0), ROUNDING_M), 1.0)
+    return left - cuts[0], right + cuts[1]
 
 
 def _carved(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from outbrake.core.records import Floats
-from outbrake.track.curves import blurred, derivative
+from outbrake.track.curves import blurred, derivative, spline_tangents
 from outbrake.track.road import Road
 
 # In road widths.
@@ -37,10 +37,11 @@ class Course:
 
 
 def survey(road: Road) -> Course:
-    """Read the course off a road whose gates are still square to it."""
+    """Read the course off a road that has not yet been untangled."""
     length = road.outline_s[-1]
     s = np.linspace(0.0, length, max(round(length / (STEP * road.width_m)), MIN_STEPS) + 1)
-    gate_headings = np.unwrap(np.arctan2(-road.across[:, 0], road.across[:, 1]))
+    tangents = spline_tangents(road.centre, road.closed)
+    gate_headings = np.unwrap(np.arctan2(tangents[:, 1], tangents[:, 0]))
     heading = np.interp(s, road.outline_s, gate_headings)
     heading = blurred(heading, SMOOTHING * road.width_m / s[1], road.closed)
     return Course(road.closed, road.width_m, s, heading, derivative(heading, s[1], road.closed))

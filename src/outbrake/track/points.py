@@ -23,14 +23,14 @@ MIN_LOOP_LENGTH = 2.0
 SAME_POINT = 1e-4
 SURELY_CLOSED = 0.25  # ends this near make a loop, whichever way they point
 
-X, Y, LEFT, RIGHT, BANKING, HEIGHT = range(6)
+X, Y, LEFT, RIGHT, BANKING, HEIGHT, ACROSS = range(7)
 
 
 @dataclass(frozen=True, eq=False)
 class Points:
     """An outline's points, made sound. A loop repeats its first at the end."""
 
-    rows: Floats  # columns X, Y, LEFT, RIGHT, BANKING, HEIGHT
+    rows: Floats  # columns X, Y, LEFT, RIGHT, BANKING, HEIGHT, ACROSS
     closed: bool
     width_m: float  # the median
 
@@ -56,7 +56,7 @@ def checked_points(outline: Outline) -> Points:
     if not moved.any():
         refuse(outline, "all its points are in one spot. Check the x and y values.")
     kept = np.flatnonzero(np.insert(moved, 0, True))
-    closed = _is_loop(rows[kept, :2], width) if outline.closed is None else outline.closed
+    closed = is_loop(rows[kept, :2], width) if outline.closed is None else outline.closed
     if closed:
         kept = _looped(rows[:, :2], kept)
     points = Points(rows[kept], closed, width)
@@ -72,7 +72,7 @@ def _table(outline: Outline) -> Floats:
         refuse(outline, "too few points. Give x and y for at least 2, or 3 for a loop.")
     if len(xy) > MAX_POINTS:
         refuse(outline, f"has {len(xy):,} points, over the limit of {MAX_POINTS:,}. Thin them out.")
-    names = ("width_left", "width_right", "banking", "height")
+    names = ("width_left", "width_right", "banking", "height", "across")
     columns = [np.asarray(getattr(outline, name), float) for name in names]
     for name, column in zip(names, columns, strict=True):
         if column.shape not in ((), (len(xy),)):
@@ -106,7 +106,7 @@ def _check_values(outline: Outline, rows: Floats) -> None:
     )
 
 
-def _is_loop(xy: Floats, width: float) -> bool:
+def is_loop(xy: Floats, width: float) -> bool:
     """Whether the step from the last point to the first is much like the other steps."""
     chords, closing = np.diff(xy, axis=0), xy[0] - xy[-1]
     steps, gap = norm(chords), norm(closing)

@@ -8,7 +8,7 @@ import numpy as np
 from outbrake.core.records import Floats
 from outbrake.track import curves
 from outbrake.track.curves import cross, distances_along, divided, dot, norm, rows_at
-from outbrake.track.points import LEFT, RIGHT, Points
+from outbrake.track.points import ACROSS, LEFT, RIGHT, Points
 
 # In road widths.
 SPARSE_SAG = 0.1  # points whose spline leaves a chord by more than this are only a sketch
@@ -80,9 +80,14 @@ class Road:
 
 def lay_road(points: Points, smooth: bool | None) -> Road:
     """A gate on each point, and more where they are needed to follow the curve."""
-    index, centre = _refined(points, smooth)
-    tangents = curves.spline_tangents(centre, points.closed)
-    across = curves.to_left(tangents) / norm(tangents)[:, None]
+    heading = points.rows[:, ACROSS]
+    if np.isfinite(heading).all():
+        index, centre = np.arange(len(heading), dtype=float), points.xy
+        across = np.column_stack([np.cos(heading), np.sin(heading)])
+    else:
+        index, centre = _refined(points, smooth)
+        tangents = curves.spline_tangents(centre, points.closed)
+        across = curves.to_left(tangents) / norm(tangents)[:, None]
     left, right = rows_at(points.rows[:, [LEFT, RIGHT]], index).T[:, :, None]
     outline_s = np.interp(index, np.arange(len(points.rows)), distances_along(points.xy))
     return Road(
