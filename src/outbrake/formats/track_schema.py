@@ -26,6 +26,7 @@ class Point(Section):
     y_m: float
     width_left_m: float | None = Field(default=None, ge=0, le=MAX_WIDTH_M)
     width_right_m: float | None = Field(default=None, ge=0, le=MAX_WIDTH_M)
+    across_deg: float | None = None  # from the right edge to the left, if every point has it
 
     @model_validator(mode="before")
     @classmethod

@@ -40,5 +40,6 @@ def _outline_of_points(file: TrackFile) -> Outline:
         closed=file.closed,
         height=np.array([point.height_m for point in file.points], float),
         banking=np.radians([point.banking_deg for point in file.points]),
+        across=np.radians(np.array([point.across_deg for point in file.points], float)),
         smooth=None if file.smooth == "auto" else file.smooth,
     )

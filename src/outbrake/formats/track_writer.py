@@ -58,6 +58,7 @@ def _points(outline: Outline, width_m: float) -> list[dict[str, float]]:
         "y_m": (y, np.nan),
         "height_m": (outline.height, 0.0),
         "banking_deg": (np.degrees(np.asarray(outline.banking, float)), 0.0),
+        "across_deg": (np.degrees(np.asarray(outline.across, float)), np.nan),
         "width_left_m": (outline.width_left, width_m / 2),
         "width_right_m": (outline.width_right, width_m / 2),
     }

@@ -11,7 +11,8 @@ from outbrake.core.files import PathLike, read_text
 from outbrake.core.records import Floats
 from outbrake.track.points import MAX_COORDINATE_M, MAX_POINTS
 
-MAX_BLOCKS = 100_000
+MAX_BYTES = 32_000_000
+MAX_MARKS = 500_000
 
 _STRING_OR_COMMENT = re.compile(r'"(?:[^"\\]++|\\.)*+"?|;[^\n]*+', re.DOTALL)
 _HEADING = re.compile(r"^[ \t]*+\[([a-z_]++)([^\n]*)\][ \t\r]*+$", re.MULTILINE)
@@ -91,8 +92,12 @@ def _blocks(path: PathLike) -> list[_Block]:
         return found[0] if is_plain else "\n" * found[0].count("\n")
 
     text = read_text(path)
-    if text.count("\n[") > MAX_BLOCKS or text.count('"') > 20 * MAX_BLOCKS:
-        raise OutbrakeError(f"{path}: is too large a scene. Save the curve alone as a .tres file.")
+    marks = sum(map(text.count, ('"', ";", "\n")))
+    if len(text) > MAX_BYTES or marks > MAX_MARKS:
+        raise OutbrakeError(
+            f"{path}: is over the limit of {MAX_BYTES // 10**6} MB, or of {MAX_MARKS:,} lines and "
+            "quotes. Save the curve alone as a .tres file."
+        )
     before, *parts = _HEADING.split(_STRING_OR_COMMENT.sub(harmless, text))
     if not parts or parts[0] not in ("gd_scene", "gd_resource"):
         raise OutbrakeError(f"{path}: is not a Godot text scene (.tscn) or resource (.tres).")

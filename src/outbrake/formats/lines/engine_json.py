@@ -17,6 +17,7 @@ from outbrake.track.points import MAX_POINTS
 
 AXES = {"outbrake": axes.OUTBRAKE, "unity": axes.UNITY, "unreal": axes.UNREAL, "godot": axes.Y_UP}
 DECIMALS = 5
+OBJECTS_PER_POINT = 4
 
 
 class _Vector(Settings):
@@ -73,6 +74,8 @@ def encode(stations: Stations, engine: str) -> bytes:
 
 def read_line(path: PathLike) -> LinePoints:
     text = read_text(path)
+    if text.count("{") > OBJECTS_PER_POINT * MAX_POINTS + 1:
+        raise OutbrakeError(f"{path}: is over the limit of {MAX_POINTS:,} points. Thin them out.")
     try:
         values = json.loads(text)
     except (ValueError, RecursionError) as error:

@@ -30,7 +30,7 @@ class Stations:
 
     @property
     def s_m(self) -> Floats:
-        return np.arange(len(self.line.speed_mps)) * self.line.path.step_m
+        return np.arange(len(self.line.speed_mps), dtype=float) * self.line.path.step_m
 
     @property
     def s_over_road_m(self) -> Floats:

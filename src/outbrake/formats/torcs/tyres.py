@@ -11,6 +11,7 @@ from outbrake.formats.torcs.surfaces import ASPHALT_FRICTION
 
 SLIPS = np.linspace(0.0, 1.0, 1001)
 NEARLY_PEAK = 0.97  # the curve's top is long and flat, so its shoulder stands for the peak
+PEAK_SLIP_RANGE = (0.035, 0.17)  # the buggies peak later still, beyond what drivers here can steer
 OPERATING_LOAD = 1.2  # times the static load: where the load factor is 1
 
 
@@ -19,7 +20,7 @@ def tyres_of(front: Section, rear: Section) -> dict[str, Any]:
         return np.mean([values(front), values(rear)], axis=0)
 
     curve = mean(_force_curve)
-    peak = SLIPS[np.argmax(curve >= NEARLY_PEAK * curve.max())]
+    peak = SLIPS[np.argmax(curve >= NEARLY_PEAK * curve.max())].clip(*PEAK_SLIP_RANGE)
     doubled = mean(lambda wheel: _load_factor(wheel, 2.0) / _load_factor(wheel, 1.0))
     return {
         "radius_m": mean(_radius),
@@ -27,8 +28,8 @@ def tyres_of(front: Section, rear: Section) -> dict[str, Any]:
         "grip_front": _grip(front),
         "grip_rear": _grip(rear),
         "load_sensitivity": np.clip(1.5 * (1 - doubled), 0.0, 0.3),  # the same at twice the load
-        "peak_slip_angle_deg": np.clip(math.degrees(math.asin(peak)), 2.0, 25.0),
-        "peak_slip_ratio": np.clip(peak, 0.03, 0.5),
+        "peak_slip_angle_deg": math.degrees(math.asin(peak)),
+        "peak_slip_ratio": peak,
         "sliding_grip": np.clip(curve[-1] / curve.max(), 0.3, 1.0),
         "loose_grip": 1.0,  # in TORCS, both of these belong to the surface alone
         "rolling_resistance": 0.0,
