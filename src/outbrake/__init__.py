@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from outbrake.api import find_line as find_line
+    from outbrake.bridges.torcs.race import race_torcs as race_torcs
     from outbrake.core.errors import OutbrakeError as OutbrakeError
     from outbrake.formats.cars import load_car as load_car
     from outbrake.formats.cars import load_envelope as load_envelope
@@ -33,6 +34,7 @@ _HOMES = {
     "plot_line": "report.plots",
     "plot_race": "report.plots",
     "plot_track": "report.plots",
+    "race_torcs": "bridges.torcs.race",
     "read_line": "formats.lines.files",
     "run_race": "race.run",
     "write_line": "formats.lines.files",

@@ -1,0 +1,1 @@
+"""Races in stock TORCS, whose engine runs in a child process and calls Python robots."""
