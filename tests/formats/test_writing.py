@@ -1,5 +1,7 @@
 import json
 import re
+import subprocess
+import sys
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -161,6 +163,18 @@ def test_half_a_file_is_refused(write, name):
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     with pytest.raises(OutbrakeError, match=path.name):
         outbrake.read_line(path)
+
+
+def test_the_commands_write_tracks_and_lines(inputs, tmp_path):
+    def run(*words):
+        command = [sys.executable, "-m", "outbrake", *words]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+
+    assert run("track", inputs / "oval.csv", "-o", "oval.toml").returncode == 0
+    assert run("line", "oval.toml", "-o", "a.json", "--format", "unreal").returncode == 0
+    assert json.loads((tmp_path / "a.json").read_text())["position_unit"] == "cm"
+    assert "Add -o" in run("line", "oval.toml", "--format", "tum").stderr
+    assert set(FORMATS) <= set(re.findall(r"[\w-]+", run("line", "--help").stdout))
 
 
 @pytest.mark.real_data

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 import outbrake
-from outbrake.cli.outputs import check_outputs
+from outbrake.cli.outputs import LineFormat, check_line_format, check_outputs
 from outbrake.cli.track_options import AS_IT_IS, TrackOptions
 
 Json = Annotated[bool, Parameter(help="Print one JSON object and nothing else.")]
@@ -19,18 +19,31 @@ TrackName = Annotated[
     ),
 ]
 CarName = Annotated[
-    str, Parameter(help="A .toml file, or gt, formula, touring, rally, kart or rc.")
+    str,
+    Parameter(
+        help="A .toml or TORCS file, torcs:NAME, or gt, formula, touring, rally, kart or rc."
+    ),
 ]
 
 
 def track(
-    track: TrackName, /, options: TrackOptions = AS_IT_IS, *, plot: Plot = None, json: Json = False
+    track: TrackName,
+    /,
+    options: TrackOptions = AS_IT_IS,
+    *,
+    output: Annotated[
+        Path | None, Parameter(name=["--output", "-o"], help="Write the track to this .toml file.")
+    ] = None,
+    plot: Plot = None,
+    json: Json = False,
 ) -> None:
     """Describe a track: its length, corners, timing splits and pace notes."""
     from outbrake.cli import printing
 
-    check_outputs([plot], inputs=options.files(track), plot=plot)
+    check_outputs([output, plot], inputs=options.files(track), plot=plot)
     loaded = options.load(track)
+    if output:
+        outbrake.write_track(loaded, output)
     if plot:
         outbrake.plot_track(loaded, plot)
     printing.show_track(loaded, json)
@@ -45,24 +58,26 @@ def line(
     method: Literal["min-time", "min-curvature"] = "min-time",
     margin: Annotated[float, Parameter(help="Metres to keep from the road's edges.")] = 0.0,
     output: Annotated[
-        Path | None, Parameter(name=["--output", "-o"], help="Write the line to this CSV file.")
+        Path | None, Parameter(name=["--output", "-o"], help="Write the line to this file.")
     ] = None,
+    format: LineFormat = None,
     plot: Plot = None,
     json: Json = False,
 ) -> None:
-    """Find a racing line and its speeds. The car may also be point-mass."""
+    """Find a racing line and its speeds. The car may also be point-mass, or TUM's vehicle files."""
     from outbrake.cli import printing
     from outbrake.cli.progress import progress_bar
 
     check_outputs([output, plot], inputs=[*options.files(track), car], plot=plot)
+    check_line_format(output, format)
     loaded = options.load(track)
     with progress_bar() as report:
         report("Finding the line", None)
         found = outbrake.find_line(loaded, car, method, margin_m=margin)
+    if output:
+        outbrake.write_line(found, output, format, track=loaded)
     if plot:
         outbrake.plot_line(loaded, found, plot)
-    if output:
-        outbrake.write_line(found, output)
     printing.show_line(loaded, found, json)
 
 

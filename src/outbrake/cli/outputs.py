@@ -2,10 +2,30 @@
 
 import os
 from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
 
 from outbrake.core.errors import OutbrakeError
 
 PLOT_SUFFIXES = (".png", ".svg", ".pdf")
+
+LineFormat = Annotated[
+    str | None,
+    Parameter(
+        help="Of the output, if not by its suffix: csv, tum, f1tenth (.csv); assetto-corsa (.ai); "
+        "godot (.tscn); godot-curve (.tres); json, unity, unreal, godot-json (.json); svg; toml."
+    ),
+]
+
+
+def check_line_format(output: Path | None, format: str | None) -> None:
+    if output:
+        from outbrake.formats.lines.files import format_for
+
+        format_for(output, format)
+    elif format:
+        raise OutbrakeError(f"--format {format} needs a file to write. Add -o FILE.")
 
 
 def check_outputs(outputs: list[Path | None], inputs: list[str], plot: Path | None) -> None:

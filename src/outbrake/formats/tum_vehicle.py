@@ -13,7 +13,7 @@ from outbrake.core.errors import OutbrakeError
 from outbrake.core.files import read_text
 from outbrake.core.records import Floats
 from outbrake.core.settings import Settings, validated
-from outbrake.formats.table import read_table
+from outbrake.formats.table import Table, read_table
 
 SETTINGS_FILE = "racecar.ini"
 # From any one of the files to the others: together, or as in TUM's repository.
@@ -58,12 +58,14 @@ def read_tum_envelope(path: Path) -> Envelope:
     settings_file = path if suffix == ".ini" else _nearby(path, SETTINGS_FILE)
     options = _read_options(settings_file)
     files = {TYRE_COLUMNS: options.ggv_file, MACHINE_COLUMNS: options.ax_max_machines_file}
-    given = len(read_table(path).filled_columns) if suffix == ".csv" else None
-    if given not in (None, *map(len, files)):
-        raise OutbrakeError(f"{path}: is neither a ggv table nor an ax_max_machines table.")
+    given = read_table(path) if suffix == ".csv" else None
+    if given and not any(_columns(given, names) for names in files):
+        raise OutbrakeError(f"{path}: should have the columns of ggv.csv or ax_max_machines.csv.")
     tyres, machines = (
-        _read_limits(path if len(columns) == given else _nearby(path, name), columns)
-        for columns, name in files.items()
+        _limits(
+            given if given and _columns(given, names) else read_table(_nearby(path, file)), names
+        )
+        for names, file in files.items()
     )
     car, exponent = options.veh_params, options.vel_calc_opts.dyn_model_exp
     speeds = np.linspace(0.0, min(car.v_max, tyres[0, -1], machines[0, -1]), SPEED_ROWS)
@@ -97,9 +99,9 @@ def _nearby(given: Path, name: str) -> Path:
 
 
 def _read_options(path: Path) -> _Options:
-    parser = configparser.ConfigParser(interpolation=None)
+    parser = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=("#", ";"))
     try:
-        parser.read_string(read_text(path), str(path))
+        parser.read_file(read_text(path).splitlines(), str(path))
     except configparser.Error as error:
         raise OutbrakeError(f"{path}: is not a valid INI file. {error.message:.300}") from None
     values: dict[str, Any] = {}
@@ -112,16 +114,21 @@ def _read_options(path: Path) -> _Options:
     return validated(_Options, values, path)
 
 
-def _read_limits(path: Path, names: tuple[str, ...]) -> Floats:
-    """A row of rising speeds, then a row for each limit."""
-    table = read_table(path)
-    if len(table.filled_columns) != len(names):
-        raise OutbrakeError(f"{path}: should have the columns {', '.join(names)}.")
-    order = table.filled_columns
+def _columns(table: Table, names: tuple[str, ...]) -> list[int]:
+    """Where these columns are, by name or else by position; nothing if it is another table."""
     for heading in table.headings:
         cells = [cell.strip("# ").lower() for cell in heading]
-        if set(names) <= set(cells):
-            order = [cells.index(name) for name in names]
+        if {*TYRE_COLUMNS[1:], *MACHINE_COLUMNS[1:]} & set(cells):
+            table.require_no_more_than(len(cells))
+            return [cells.index(name) for name in names] if set(names) <= set(cells) else []
+    return table.filled_columns if len(table.filled_columns) == len(names) else []
+
+
+def _limits(table: Table, names: tuple[str, ...]) -> Floats:
+    """A row of rising speeds, then a row for each limit."""
+    path, order = table.source, _columns(table, names)
+    if not order:
+        raise OutbrakeError(f"{path}: should have the columns {', '.join(names)}.")
     speeds, *limits = columns = np.array([table.numbers(index) for index in order])
     sound = (np.diff(speeds, prepend=-1e-9) > 0) & (np.max(limits, axis=0) <= MAX_ACCELERATION)
     may_fade = (speeds > 0) & (names == MACHINE_COLUMNS)  # an engine may give nothing flat out
