@@ -61,7 +61,7 @@ def test_track(outbrake, inputs):
     [
         ("race missing.csv --replay keep.html", "missing.csv"),
         ("race oval_nan.csv --replay keep.html", "line 32"),
-        ("line oval_pinched.csv -o keep.html", "1.80 m wide"),
+        ("line oval_pinched.csv -o keep.html --format csv", "1.80 m wide"),
         ("race oval.csv --car keep.html --no-replay", "not valid TOML"),
         ("race oval.csv --cars 0 --replay keep.html", "cars"),
         ("race oval.csv --cars many", "many"),
