@@ -4,7 +4,8 @@ import contextlib
 import csv
 import math
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -34,10 +35,15 @@ class Table:
     rows: list[list[str]]  # all of one length
     lines: list[int]  # where each row is in the file
     decimal_mark: str
+    comments: dict[int, str]  # those among the rows, by line
 
     @property
     def filled_columns(self) -> list[int]:
         return [index for index in range(len(self.rows[0])) if any(r[index] for r in self.rows)]
+
+    def part(self, rows: Iterable[int]) -> "Table":
+        kept = list(rows)
+        return replace(self, rows=[self.rows[i] for i in kept], lines=[self.lines[i] for i in kept])
 
     def numbers(self, column: int) -> Floats:
         """A column's values, all finite, or a refusal that names the line."""
@@ -80,6 +86,7 @@ def read_table(path: PathLike) -> Table:
     separator = _separator(lines)
     headings: list[list[str]] = []
     rows: dict[int, list[str]] = {}
+    comments: dict[int, str] = {}
     for number, line in enumerate(lines, 1):
         cells = _cells(line, separator)
         first = next(filter(None, cells), "")
@@ -87,11 +94,13 @@ def read_table(path: PathLike) -> Table:
             rows[number] = cells
         elif first and not rows:
             headings.append(cells[1:] if separator == " " and first == "#" else cells)
+        elif first:
+            comments[number] = line
     if not rows:
         raise OutbrakeError(f"{path}: has no rows of numbers. Expected a table, a point to a row.")
     width = max(map(len, rows.values()))
     even = [cells + [""] * (width - len(cells)) for cells in rows.values()]
-    return Table(path, headings, even, list(rows), _decimal_mark(even, separator))
+    return Table(path, headings, even, list(rows), _decimal_mark(even, separator), comments)
 
 
 def _cells(line: str, separator: str) -> list[str]:

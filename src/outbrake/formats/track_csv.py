@@ -1,6 +1,5 @@
-"""Centre-line tables: the TUM and F1TENTH forms, with columns by name or by position."""
+"""A track in a table: a centre line with widths, a recorded path without, or two edges."""
 
-import re
 from pathlib import Path
 
 import numpy as np
@@ -8,73 +7,60 @@ import numpy as np
 from outbrake.core.errors import OutbrakeError
 from outbrake.core.files import PathLike
 from outbrake.formats.table import Table, read_table
+from outbrake.formats.track_columns import (
+    EXPECTED,
+    Columns,
+    named_columns,
+    places,
+    unnamed_columns,
+)
+from outbrake.formats.track_edges import edges_in, other_edge, read_edge_files
 from outbrake.track.outline import Outline
 
 UNNAMED_COLUMNS = {
+    2: ("x", "y"),
     3: ("x", "y", "width"),
     4: ("x", "y", "right", "left"),
     5: ("x", "y", "z", "right", "left"),
 }
-# Matched against a name's letters alone, in lower case.
-COLUMN_NAMES = {
-    "x": r"(x|xref|east|easting)m?",
-    "y": r"(y|yref|north|northing)m?",
-    "z": r"(z|zref|height|elevation|altitude)m?",
-    "right": r"((w|wtr|width|trackwidth)?right|rightwidth|wr)m?",
-    "left": r"((w|wtr|width|trackwidth)?left|leftwidth|wl)m?",
-    "width": r"(w|wtr|width|trackwidth|totalwidth)m?",
-    "banking_rad": r"(bank|banking)rad",
-    "banking_deg": r"(bank|banking)deg",
-}
-EXPECTED = "Expected the columns x_m, y_m, w_tr_right_m and w_tr_left_m, or x_m, y_m and width_m."
+WIDTHS = {"width", "left", "right"}
 
 
-def read_centre_line(path: PathLike) -> Outline:
+def read_track_table(path: PathLike) -> Outline:
     table = read_table(path)
-    indices = _named_columns(table) or _unnamed_columns(table)
-    columns = {name: table.numbers(index) for name, index in indices.items()}
-    if "left" not in columns or "right" not in columns:
-        columns["left"] = columns["right"] = columns["width"] / 2
+    named = named_columns(table)
+    if not WIDTHS & (named or {}).keys() and (both := edges_in(table, named)):
+        return both
+    columns = named or unnamed_columns(table, UNNAMED_COLUMNS)
+    if not WIDTHS & columns.keys() and (other := other_edge(Path(path))):
+        return read_edge_files(Path(path), other)
+    return _centre_line(table, columns)
+
+
+def _centre_line(table: Table, columns: Columns) -> Outline:
+    given = WIDTHS & columns.keys()
+    if {"left", "right"} <= given:
+        left, right = table.numbers(columns["left"]), table.numbers(columns["right"])
+    elif "width" in given:
+        left = right = table.numbers(columns["width"]) / 2
+    elif given:
+        raise OutbrakeError(f"{table.source}: gives the width to one side only. {EXPECTED}")
+    else:
+        left = right = np.array(np.nan)
+    banking = np.array(0.0)
+    if "banking_rad" in columns:
+        banking = table.numbers(columns["banking_rad"])
+    elif "banking_deg" in columns:
+        banking = np.radians(table.numbers(columns["banking_deg"]))
+    (points,) = places([table], [columns])
     return Outline(
-        xy=np.column_stack([columns["x"], columns["y"]]),
-        width_left=columns["left"],
-        width_right=columns["right"],
-        height=columns.get("z", 0.0),
-        banking=columns.get("banking_rad", np.radians(columns.get("banking_deg", 0.0))),
-        name=Path(path).stem,
-        source=str(path),
+        xy=points[:, :2],
+        width_left=left,
+        width_right=right,
+        height=points[:, 2],
+        banking=banking,
+        recorded=not given,
+        name=Path(table.source).stem,
+        source=str(table.source),
         lines=table.lines,
     )
-
-
-def _meaning(heading: str) -> str | None:
-    letters = re.sub(r"[^a-z]", "", heading.lower())
-    return next((name for name, form in COLUMN_NAMES.items() if re.fullmatch(form, letters)), None)
-
-
-def _named_columns(table: Table) -> dict[str, int] | None:
-    for heading in reversed(table.headings):
-        names = [_meaning(cell) for cell in heading]
-        if "x" not in names or "y" not in names:
-            continue
-        columns = {name: index for index, name in enumerate(names) if name}
-        if "width" not in columns and not {"left", "right"} <= columns.keys():
-            raise OutbrakeError(f"{table.source}: has no columns for the road's width. {EXPECTED}")
-        for name in columns:
-            if names.count(name) > 1:
-                raise OutbrakeError(f"{table.source}: has two columns for {name}. Remove one.")
-        table.require_no_more_than(len(names))
-        return columns
-    return None
-
-
-def _unnamed_columns(table: Table) -> dict[str, int]:
-    filled = table.filled_columns
-    # Rather than guess at `lat,lon,width` or `x_ft,y_ft,...`, refuse names that are not known.
-    names = [cell for cell in table.headings[-1] if cell.strip("#")] if table.headings else []
-    if len(names) == len(filled) and all(len(name.split()) <= 2 for name in names):
-        found = ", ".join(names)
-        raise OutbrakeError(f"{table.source}: its columns ({found:.80}) are not known. {EXPECTED}")
-    if len(filled) not in UNNAMED_COLUMNS:
-        raise OutbrakeError(f"{table.source}: has {len(filled)} unnamed columns. {EXPECTED}")
-    return dict(zip(UNNAMED_COLUMNS[len(filled)], filled, strict=True))

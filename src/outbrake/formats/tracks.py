@@ -10,13 +10,14 @@ from pydantic import Field
 from outbrake.core.errors import OutbrakeError
 from outbrake.core.files import PathLike
 from outbrake.core.settings import Settings, file_or_bundled, validated
-from outbrake.formats.track_csv import read_centre_line
+from outbrake.formats.track_csv import read_track_table
 from outbrake.formats.track_toml import read_track_file
 from outbrake.track import variations
 from outbrake.track.build import build_track
 from outbrake.track.model import Track
 from outbrake.track.outline import MAX_WIDTH_M, Outline
 from outbrake.track.points import MIN_WIDTH_M
+from outbrake.track.recorded import tidied
 
 BUNDLED = Path(__file__).parents[1] / "track" / "bundled"
 
@@ -37,11 +38,16 @@ READERS: dict[str, Callable[[PathLike], Outline]] = {
     ".ai": _lazy("games.assetto_corsa:read_fast_lane"),
     ".pth": _lazy("games.live_for_speed:read_pth"),
     **dict.fromkeys((".tscn", ".tres"), _lazy("games.godot:read_godot_track")),
-    **dict.fromkeys((".csv", ".tsv", ".txt", ".dat", ""), read_centre_line),
+    **dict.fromkeys((".geojson", ".json"), _lazy("geographic:read_geojson")),
+    ".gpx": _lazy("geographic:read_gpx"),
+    **dict.fromkeys((".yaml", ".yml"), _lazy("track_yaml:read_yaml_track")),
+    **dict.fromkeys((".png", ".pgm"), _lazy("track_yaml:read_map_image")),
+    **dict.fromkeys((".csv", ".tsv", ".txt", ".dat", ""), read_track_table),
 }
 # Tracks that are given as KIND:NAME.
 NAMED: dict[str, Callable[[str], Outline]] = {
     "torcs": _lazy("torcs.track:read_installed_track"),
+    "random": _lazy("track_random:read_random_track"),
 }
 
 
@@ -53,7 +59,7 @@ class Variation(Settings):
 def read_outline(source: PathLike, right: PathLike | None = None) -> Outline:
     """Read a bundled track or a track file, or a pair of files, without building it."""
     if right is not None:
-        return _lazy("edge_files:read_pair")(source, right)
+        return _read_pair(Path(source), Path(right))
     kind, colon, name = str(source).partition(":")
     if colon and kind.lower() in NAMED:
         return NAMED[kind.lower()](name)
@@ -63,6 +69,18 @@ def read_outline(source: PathLike, right: PathLike | None = None) -> Outline:
         kinds = ", ".join(filter(None, READERS))
         raise OutbrakeError(f"{path}: is not a known kind of track file. Use one of {kinds}.")
     return reader(path)
+
+
+def _read_pair(first: Path, second: Path) -> Outline:
+    readers = {READERS.get(path.suffix.lower()) for path in (first, second)}
+    if readers == {READERS[".csv"]}:
+        return _lazy("track_edges:read_edge_files")(first, second)
+    if readers == {READERS[".yaml"]}:
+        return _lazy("track_yaml:read_yaml_track")(first, second)
+    raise OutbrakeError(
+        f"{first}, {second}: two files must be a left and a right edge as CSV, "
+        "or a cone map and its boundaries as YAML."
+    )
 
 
 def load_track(
@@ -90,6 +108,8 @@ def load_track(
         )
     if asked.scale != 1:
         outline = variations.scaled(outline, asked.scale)
+    if outline.recorded:
+        outline = tidied(outline)
     if mirror:
         outline = variations.mirrored(outline)
     if reverse:

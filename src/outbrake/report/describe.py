@@ -12,6 +12,7 @@ from outbrake.race.recording import FRAME_RATE_HZ, STATE_NAMES
 from outbrake.race.results import RaceResult
 from outbrake.report.bridges import find_bridges
 from outbrake.track.model import Pose, Track
+from outbrake.track.pace_notes import pace_notes
 from outbrake.track.sector import NO_SECTOR
 
 FORMAT_VERSION = 1
@@ -54,6 +55,7 @@ def describe_track(track: Track, origin_m: Origin) -> Json:
             {"number": corner.number, "apex_m": float(corner.apex_m), "direction": corner.direction}
             for corner in track.corners
         ],
+        "pace_notes": [vars(note) for note in pace_notes(track)],
         "obstacles": _rounded(
             np.column_stack(
                 [obstacles["x"] - origin_m[0], obstacles["y"] - origin_m[1], obstacles["radius"]]

@@ -139,3 +139,21 @@ def runs_of(labels: Integers) -> list[tuple[int, int]]:
     """Start and stop of each run of equal labels other than zero."""
     bounds = np.flatnonzero(np.diff(labels, prepend=0, append=0)).tolist()
     return [(start, stop) for start, stop in itertools.pairwise(bounds) if labels[start]]
+
+
+def resampled(rows: Floats, step: float) -> Floats:
+    """Rows that begin with x and y, at even steps of at most `step` along their polyline."""
+    s = distances_along(rows[:, :2])
+    even = np.linspace(0.0, s[-1], max(int(np.ceil(s[-1] / step)), 4) + 1)
+    return rows_at(rows, np.interp(even, s, np.arange(len(s))))
+
+
+def blurred_rows(rows: Floats, sigma: float, closed: bool) -> Floats:
+    return np.column_stack([blurred(column, sigma, closed) for column in rows.T])
+
+
+def started_at(loop: Floats, distance: float) -> Floats:
+    """A loop that repeats its first row, begun that far along itself."""
+    s = distances_along(loop)
+    start = rows_at(loop, np.interp([distance], s, np.arange(len(s))))
+    return np.vstack([start, loop[s > distance][:-1], loop[s < distance], start])

@@ -49,8 +49,7 @@ def refuse(outline: Outline, problem: str, point: int | None = None) -> NoReturn
 
 
 def checked_points(outline: Outline) -> Points:
-    rows = _table(outline)
-    _check_values(outline, rows)
+    rows = checked_rows(outline)
     width = float(np.median(rows[:, LEFT] + rows[:, RIGHT]))
     moved = norm(np.diff(rows[:, :2], axis=0)) > SAME_POINT * width
     if not moved.any():
@@ -64,6 +63,13 @@ def checked_points(outline: Outline) -> Points:
     _check_progress(outline, points, kept)
     _check_gradient(outline, points, kept)
     return points
+
+
+def checked_rows(outline: Outline) -> Floats:
+    """Every point's values, each sound in itself."""
+    rows = _table(outline)
+    _check_values(outline, rows)
+    return rows
 
 
 def _table(outline: Outline) -> Floats:

@@ -13,7 +13,7 @@ from outbrake.core.records import Floats
 from outbrake.formats.lines.points import LinePoints, points_from
 from outbrake.formats.lines.stations import Stations
 from outbrake.formats.table import Table, read_table
-from outbrake.formats.track_csv import COLUMN_NAMES
+from outbrake.formats.track_columns import COLUMN_NAMES
 
 TRAJECTORY_HEADER = "s_m; x_m; y_m; psi_rad; kappa_radpm; vx_mps; ax_mps2"
 NAMES = {**{axis: COLUMN_NAMES[axis] for axis in "xyz"}, "speed": r"(speed|vx?)(mps|ms)"}

@@ -7,6 +7,7 @@ import { find, findCanvas } from "./dom.js";
 import { apart } from "./gestures.js";
 import { clamp } from "./maths.js";
 import { Minimap } from "./minimap.js";
+import { Notes } from "./notes.js";
 import { Playback } from "./playback.js";
 import { Recording } from "./recording.js";
 import { Scene } from "./scene.js";
@@ -44,6 +45,7 @@ export class Replay {
     this.minimap = new Minimap(findCanvas("#minimap"), this.scene.course, race.cars);
     this.tower = new Tower(race, this.timing, (car) => this.choose(car));
     this.dashboard = new Dashboard(race, peaks);
+    this.notes = new Notes(race);
     this.controls = new Controls(this);
   }
 
@@ -96,6 +98,7 @@ export class Replay {
     this.scene.draw(this.view, moment);
     this.minimap.draw(moment);
     this.dashboard.show(moment, standings[moment.places[this.chosen] - 1]);
+    this.notes.show(moment.cars[this.chosen]);
     this.controls.show();
     if (this.playback.playing && performance.now() < this.#towerDueMs) return;
     this.tower.show(standings, moment.timeS, this.chosen);

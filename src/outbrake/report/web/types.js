@@ -34,6 +34,15 @@
  */
 
 /**
+ * @typedef {object} PaceNote Those fields of the one in track/pace_notes.py that are shown.
+ * @property {number} at_m
+ * @property {number} length_m
+ * @property {"left" | "right" | null} direction
+ * @property {number | null} severity From 1, the slowest, to 6; null for a crest alone.
+ * @property {string} call
+ */
+
+/**
  * @typedef {object} Track
  * @property {string} name
  * @property {boolean} closed
@@ -43,6 +52,7 @@
  * @property {Route[]} routes The main route is first.
  * @property {{over_m: number, under_m: number, reach_m: number}[]} bridges
  * @property {{number: number, apex_m: number, direction: "left" | "right"}[]} corners
+ * @property {PaceNote[]} pace_notes In order of `at_m`.
  * @property {[number, number, number][]} obstacles x, y and radius.
  * @property {Spot[]} pit_boxes
  */
