@@ -1,12 +1,15 @@
 """The outbrake command."""
 
 import gc
+import io
 import os
 import sys
 
 from cyclopts import App, Parameter
 
-from outbrake.cli.commands import line, race, track
+from outbrake.cli.commands import race, track
+from outbrake.cli.line import line
+from outbrake.cli.torcs import torcs
 from outbrake.core.errors import OutbrakeError
 
 INTERRUPTED = 130
@@ -27,14 +30,19 @@ app = App(
 )
 for command in race, line, track:
     app.command(command)
+app.command(torcs)
 
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads only burn time here
     gc.set_threshold(200_000)  # imports make many objects, none of them garbage
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace", line_buffering=True)
     try:
         app()
     except OutbrakeError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
         sys.exit(f"Error: {error}")
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 import outbrake
-from outbrake.cli.outputs import LineFormat, check_line_format, check_outputs
+from outbrake.cli.outputs import check_outputs
 from outbrake.cli.track_options import AS_IT_IS, TrackOptions
 
 Json = Annotated[bool, Parameter(help="Print one JSON object and nothing else.")]
@@ -49,38 +49,6 @@ def track(
     printing.show_track(loaded, json)
 
 
-def line(
-    track: TrackName,
-    /,
-    options: TrackOptions = AS_IT_IS,
-    *,
-    car: CarName = "gt",
-    method: Literal["min-time", "min-curvature"] = "min-time",
-    margin: Annotated[float, Parameter(help="Metres to keep from the road's edges.")] = 0.0,
-    output: Annotated[
-        Path | None, Parameter(name=["--output", "-o"], help="Write the line to this file.")
-    ] = None,
-    format: LineFormat = None,
-    plot: Plot = None,
-    json: Json = False,
-) -> None:
-    """Find a racing line and its speeds. The car may also be point-mass, or TUM's vehicle files."""
-    from outbrake.cli import printing
-    from outbrake.cli.progress import progress_bar
-
-    check_outputs([output, plot], inputs=[*options.files(track), car], plot=plot)
-    check_line_format(output, format)
-    loaded = options.load(track)
-    with progress_bar() as report:
-        report("Finding the line", None)
-        found = outbrake.find_line(loaded, car, method, margin_m=margin)
-    if output:
-        outbrake.write_line(found, output, format, track=loaded)
-    if plot:
-        outbrake.plot_line(loaded, found, plot)
-    printing.show_line(loaded, found, json)
-
-
 def race(
     track: TrackName = "highmoor",
     /,
@@ -99,6 +67,11 @@ def race(
     ] = None,
     grid: Literal["fastest-first", "reversed", "random"] = "fastest-first",
     threads: Annotated[int | None, Parameter(help="At most; one race uses one.")] = None,
+    line: Annotated[
+        str | None,
+        Parameter(help="The racing line: a method of the line command, or a file of points."),
+    ] = None,
+    spectators: Annotated[Literal[0], Parameter(help="Only 0: no crowd is simulated.")] = 0,
     replay: Annotated[Path, Parameter(help="Write the replay page here.")] = Path("replay.html"),
     no_replay: Annotated[bool, Parameter(help="Write no replay page.")] = False,
     telemetry: Annotated[Path | None, Parameter(help="Write every car's data as CSV.")] = None,
@@ -110,11 +83,15 @@ def race(
     from outbrake.cli.progress import progress_bar
 
     page = None if no_replay else replay
-    check_outputs([page, telemetry, plot], inputs=[*options.files(track), car], plot=plot)
+    inputs = [*options.files(track), car, line or ""]
+    check_outputs([page, telemetry, plot], inputs=inputs, plot=plot)
     with progress_bar() as report:
         report("Loading", None)
+        loaded, raced = options.load(track), None
+        if line in ("genetic", "refined"):
+            raced = outbrake.find_line(loaded, car, line, threads=threads, report=report)
         result = outbrake.run_race(
-            options.load(track),
+            loaded,
             car,
             cars=cars,
             laps=laps,
@@ -122,6 +99,7 @@ def race(
             level=level,
             grid=grid,
             threads=threads,
+            line=raced or line,
             record=bool(page or telemetry or plot),
             report=report,
         )

@@ -33,11 +33,12 @@ def check_outputs(outputs: list[Path | None], inputs: list[str], plot: Path | No
         raise OutbrakeError(f"{plot}: a plot's name must end in {', '.join(PLOT_SUFFIXES)}.")
     taken = {Path(name).resolve() for name in inputs if os.path.isfile(name)}  # noqa: PTH113
     for path in filter(None, outputs):
-        target = path.resolve()
+        target = Path(os.path.realpath(path))
         if target in taken:
             raise OutbrakeError(f"{path}: this command already uses that file. Give another name.")
         taken.add(target)
-        if os.path.isdir(target):  # noqa: PTH112 (Path's methods raise on overlong names)
-            raise OutbrakeError(f"{path}: is a folder. Give a file name.")
-        if not os.access(target.parent, os.W_OK):
+        # Path's own methods raise on overlong names and loops of links.
+        if os.path.lexists(target) and not os.path.isfile(target):  # noqa: PTH113
+            raise OutbrakeError(f"{path}: is not a regular file. Give a file name.")
+        if not os.access(os.path.join(target.parent, "."), os.W_OK):  # noqa: PTH118
             raise OutbrakeError(f"{path}: its folder is missing or cannot be written to.")

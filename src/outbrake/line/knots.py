@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from outbrake.core.records import Floats
+from outbrake.line.matching import blurred
 from outbrake.line.objective import SHAPE_VARIANTS
 from outbrake.line.path import slopes_of, survey, tilt_along
 from outbrake.line.physics import (
@@ -13,6 +14,7 @@ from outbrake.line.physics import (
     relative_load,
     road_resistance,
     tyre_scale,
+    with_less_grip,
 )
 from outbrake.line.rails import NUDGE, SAMPLES_PER_SPAN, Rails, Shape
 
@@ -61,7 +63,7 @@ class KnotModel:
         self._grip = _least_near_knots(spots["grip"][1:].astype(float), SAMPLES_PER_SPAN)
         knot_dip = self._tilt(rails.shape(offsets), offsets)[2][0]
         self._dip_shortfall = _least_near_knots(dips, SAMPLES_PER_SPAN // 2) - knot_dip
-        drive = _blurred(car.drive, round(DRIVE_BLUR * len(car.drive)))
+        drive = blurred(car.drive, round(DRIVE_BLUR * len(car.drive)), closed=False)
         self._tables = np.stack([car.lateral, car.braking, car.traction, drive, car.drag])
 
     def at(self, shape: Shape, offsets: Floats, log_speed_squared: Floats) -> Knots:
@@ -85,8 +87,8 @@ class KnotModel:
             + road_resistance(press, climb, self._rolling_resistance),
             load=load,
             lateral=lateral,
-            braking=scale * braking * self._grip**car.braking_falloff,
-            traction=scale * traction * self._grip**car.traction_falloff,
+            braking=scale * braking * with_less_grip(self._grip, car.braking_falloff),
+            traction=scale * traction * with_less_grip(self._grip, car.traction_falloff),
             drive=drive,
         )
 
@@ -105,9 +107,3 @@ def _least_near_knots(samples: Floats, reach: int) -> Floats:
     windows = np.lib.stride_tricks.sliding_window_view(np.pad(samples, reach, "edge"), 2 * reach)
     least: Floats = windows[::SAMPLES_PER_SPAN].min(axis=1)
     return least
-
-
-def _blurred(table: Floats, rows: int) -> Floats:
-    window = np.hanning(2 * rows + 3)[1:-1]
-    around = np.pad(table, rows, mode="reflect", reflect_type="odd")
-    return np.convolve(around, window / window.sum(), mode="valid")

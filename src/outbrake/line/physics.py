@@ -55,6 +55,12 @@ def relative_load(speed_squared: Number, press: Number, downforce: float) -> Num
 
 
 @double_kernel
+def with_less_grip(grip: Number, falloff: float) -> Number:
+    """The further factor on braking or traction, as load transfer shrinks with the grip."""
+    return 1.0 - falloff * (1.0 - np.minimum(grip, 1.0))
+
+
+@double_kernel
 def tyre_scale(grip: Number, load: Number, load_exponent: float) -> Number:
     """The factor on the envelope's three tyre limits."""
     return grip * np.maximum(load, 0.5 * MIN_LOAD) ** load_exponent

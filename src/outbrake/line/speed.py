@@ -21,6 +21,7 @@ from outbrake.line.physics import (
     relative_load,
     road_resistance,
     tyre_scale,
+    with_less_grip,
 )
 
 T = TypeVar("T")
@@ -168,10 +169,8 @@ def _gain(square: float, station: Station, rows: Array[Row], car: Limits, direct
     used, _, braking, traction, drive, resisting = _tyres(square, station, rows, car)
     exponent = car.traction_exponent if direction == FORWARD else car.braking_exponent
     spare = greater(1.0 - abs(used) ** exponent, 0.0) ** (1.0 / exponent)
-    if station.grip != 1.0:
-        spare *= station.grip ** (
-            car.traction_falloff if direction == FORWARD else car.braking_falloff
-        )
+    falloff = car.traction_falloff if direction == FORWARD else car.braking_falloff
+    spare *= with_less_grip(station.grip, falloff)
     along = lesser(spare * traction, drive) if direction == FORWARD else spare * braking
     return 2.0 * (along - direction * resisting) * math.sqrt(1.0 + station.climb * station.climb)
 
