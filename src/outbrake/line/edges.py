@@ -6,10 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from outbrake.car.envelope import Envelope
+from outbrake.core.errors import OutbrakeError
 from outbrake.core.kernels import double_kernel, entry_point
 from outbrake.core.maths import clamp
 from outbrake.core.records import Floats, Integers
-from outbrake.line.path import survey
+from outbrake.line.model import Path
+from outbrake.line.path import path_along, survey
+from outbrake.line.speed import lap_time, speed_profile
 from outbrake.line.spline import Points, Spline
 from outbrake.track.corridor import corridor
 from outbrake.track.model import Track, points_across
@@ -32,12 +35,14 @@ class Room:
 
 class Edges:
     def __init__(self, track: Track, envelope: Envelope, margin_m: float) -> None:
-        self.track, self.envelope, self._margin_m = track, envelope, margin_m
+        if not 0.0 <= margin_m < math.inf:
+            raise OutbrakeError(f"margin_m must be zero or more, not {margin_m}.")
+        self.track, self.envelope, self.margin_m = track, envelope, margin_m
         gates = track.gates()
         self.s = gates["s"].copy()
-        self._offsets = corridor(track, envelope.width_m)
+        self.offsets = corridor(track, envelope.width_m)
         self.left, self.right = (
-            points_across(gates, offset).view(np.complex128)[:, 0] for offset in self._offsets
+            points_across(gates, offset).view(np.complex128)[:, 0] for offset in self.offsets
         )
         self._nearby = self._nearby_gates()
         self._last: tuple[Points, Room] | None = None
@@ -54,6 +59,13 @@ class Edges:
         last = np.searchsorted(laps, s[1:] + reach)
         nearby: Integers = np.column_stack([first, last]).clip(0, len(laps) - 1) - shift
         return nearby
+
+    def path(self, spline: Spline) -> Path:
+        return path_along(self.track, self.envelope, spline, spline.knots)
+
+    def lap_time_s(self, spline: Spline) -> float:
+        path = self.path(spline)
+        return lap_time(path, speed_profile(path, self.envelope))
 
     def room(self, spline: Spline) -> Room:
         """The tightest places. The last answer is kept, as a line is often asked about twice."""
@@ -77,14 +89,14 @@ class Edges:
         points = spline(samples)
         places = survey(self.track, self.envelope, points)["place"]
         sector = (np.searchsorted(self.s, places["s"]) - 1).clip(0, len(self.s) - 2)
-        left, right = (np.interp(places["s"], self.s, offset) for offset in self._offsets)
+        left, right = (np.interp(places["s"], self.s, offset) for offset in self.offsets)
         inside = np.stack([places["offset"] < left, places["offset"] > right])
         distance, fraction = np.empty((2, 2, len(points) - 1))
         for side, edge in enumerate((self.left, self.right)):
             _approach(distance[side], fraction[side], points, edge, self._nearby[sector])
         clear = np.where(inside[:, :-1] & inside[:, 1:], distance, -distance)
         clear -= self.envelope.width_m / 2
-        margin = np.clip(MARGIN_SHARE * clear.sum(axis=0), 0.0, self._margin_m)
+        margin = np.clip(MARGIN_SHARE * clear.sum(axis=0), 0.0, self.margin_m)
         tightest = (clear - margin).reshape(2, -1, CHORDS_PER_CHECK).argmin(axis=2)
         chord = tightest + np.arange(0, len(margin), CHORDS_PER_CHECK)
 

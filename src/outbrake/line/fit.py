@@ -7,6 +7,7 @@ a warm start then finish the line, each with the edges measured again from the o
 
 from collections.abc import Callable
 
+from outbrake.core.errors import OutbrakeError
 from outbrake.line.edges import Edges
 from outbrake.line.interior_point import Effort, Iterate, minimise
 from outbrake.line.objective import Objective
@@ -23,18 +24,18 @@ EDGE_TOLERANCE = 0.002  # car widths past its margin at which a line is finished
 
 def roughed_out(objective: Objective) -> Spline:
     """A quick first guess, which may be off the road here and there."""
-    return _solved(objective, Iterate(objective.start), GUESS)[1]
+    return solved(objective, Iterate(objective.start), GUESS)[1]
 
 
 def fitted(objective_on: Callable[[Rails], Objective], edges: Edges, curve: Spline) -> Spline:
     """The best line near `curve`. It is on the road unless the car does not fit through."""
     for _ in range(MAX_REFERENCES):
         objective = objective_on(Rails(edges, curve))
-        iterate, curve = _solved(objective, Iterate(objective.start), ROUGH)
+        iterate, curve = solved(objective, Iterate(objective.start), ROUGH)
         if objective.rails.distortion(objective.offsets(iterate.x)) < MAX_DISTORTION:
             break
     for count, effort in enumerate(FINE):
-        iterate, curve = _solved(objective, iterate, effort)
+        iterate, curve = solved(objective, iterate, effort)
         room = edges.room(curve)
         overshoot_m = room.margin_m - room.clear_m
         if overshoot_m.max() < EDGE_TOLERANCE * edges.envelope.width_m:
@@ -44,7 +45,16 @@ def fitted(objective_on: Callable[[Rails], Objective], edges: Edges, curve: Spli
     return curve
 
 
-def _solved(objective: Objective, start: Iterate, effort: Effort) -> tuple[Iterate, Spline]:
+def require_clear(edges: Edges, curve: Spline) -> Spline:
+    if (place_m := edges.blocked_at_m(curve)) is not None:
+        raise OutbrakeError(
+            f"{edges.track.name}: no smooth line keeps a car {edges.envelope.width_m:.2f} m wide "
+            f"on the road at {place_m:.0f} m. Widen the road there or choose a narrower car."
+        )
+    return curve
+
+
+def solved(objective: Objective, start: Iterate, effort: Effort) -> tuple[Iterate, Spline]:
     objective.renew(start.x)
     iterate = minimise(objective, start, effort)
     return iterate, objective.rails.spline(objective.offsets(iterate.x))

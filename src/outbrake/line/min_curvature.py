@@ -6,8 +6,13 @@ This is a sum of squares of curvature * sqrt(length), taken at both ends of each
 import numpy as np
 
 from outbrake.core.records import Floats
+from outbrake.line.edges import Edges
+from outbrake.line.fit import fitted, require_clear, roughed_out
 from outbrake.line.interior_point import Model
 from outbrake.line.objective import Objective, at_ends, least_squares
+from outbrake.line.pieces import in_pieces
+from outbrake.line.rails import Rails, smoothed_centre
+from outbrake.line.spline import Spline
 
 TYPICAL_RADIUS_M = 50.0  # at full scale; makes the cost of a span of order one
 
@@ -19,3 +24,11 @@ class MinCurvature(Objective):
         residuals = np.concatenate([at_ends(bending), self.end_headings(shape)])
         gradient, bends = least_squares(residuals)
         return Model(gradient, [bends], self.shape_limits(x, shape))
+
+
+def least_curved(edges: Edges) -> Spline:
+    def solve(part: Edges) -> Spline:
+        guess = roughed_out(MinCurvature(Rails(part, smoothed_centre(part))))
+        return require_clear(part, fitted(MinCurvature, part, guess))
+
+    return in_pieces(solve, edges)

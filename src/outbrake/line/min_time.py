@@ -14,8 +14,11 @@ accelerations, and cornering drag is convex in the lateral one.
 import numpy as np
 
 from outbrake.core.records import Floats
+from outbrake.line.edges import Edges
+from outbrake.line.fit import fitted
 from outbrake.line.interior_point import Limits, Model
 from outbrake.line.knots import KnotModel, Knots
+from outbrake.line.min_curvature import least_curved
 from outbrake.line.objective import (
     OFFSET_REACH,
     Objective,
@@ -24,10 +27,11 @@ from outbrake.line.objective import (
     least_squares,
     limits_of,
 )
-from outbrake.line.path import path_along
 from outbrake.line.physics import GRAVITY, MIN_LOAD
+from outbrake.line.pieces import in_pieces
 from outbrake.line.rails import Rails
 from outbrake.line.speed import speed_profile
+from outbrake.line.spline import Spline
 
 JERK_COST = 0.003  # share of a typical span's time that a change of 1 g across it costs
 START_SPEED_SHARE = 0.9  # of the reference line's speeds
@@ -58,8 +62,7 @@ class MinTime(Objective):
         self.start[self._speed_columns] = 2 * np.log(START_SPEED_SHARE * speeds)
 
     def _reference_speeds(self, rate_m: Floats) -> Floats:
-        reference = self.rails.reference
-        path = path_along(self.rails.edges.track, self.car, reference, reference.knots)
+        path = self.rails.edges.path(self.rails.reference)
         speeds = speed_profile(path, self.car)
         arc = np.append(0.0, (rate_m[1:] + rate_m[:-1]).cumsum() / 2)
         return np.asarray(np.interp(arc, np.arange(len(speeds)) * path.step_m, speeds))
@@ -123,6 +126,16 @@ class MinTime(Objective):
         drag_weight = 2 * car.cornering_drag * price / lateral[:, 0]
         drag_bends = np.sqrt(drag_weight)[:, None] * derivatives(across)
         return limits, [*(np.sqrt(weight)[:, :, None] * slopes), drag_bends]
+
+
+def fastest(edges: Edges, smoothness: float) -> Spline:
+    def solve(part: Edges) -> Spline:
+        smooth = least_curved(part)
+        quick = fitted(lambda rails: MinTime(rails, smoothness), part, smooth)
+        legal = part.blocked_at_m(quick) is None
+        return min(smooth, quick, key=part.lap_time_s) if legal else smooth
+
+    return in_pieces(solve, edges)
 
 
 def _mean(ends: Floats) -> Floats:

@@ -35,3 +35,14 @@ class Line:
     speed_mps: Floats  # over the road's surface, at each station
     lap_time_s: float  # a flying lap, or a stage from standstill
     solve_time_s: float
+    # From a search in the simulator: a factor on the grip that the driver plans for, by station.
+    trust: Floats | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """A user's points in driving order: a drawing, or a recording of one car."""
+
+    xy_m: Floats  # rows of x, y
+    source: str  # for messages
+    trust: Floats | None = None  # as in `Line`, by point

@@ -1,0 +1,131 @@
+"""Lines from users' own points: one that was drawn, or the average of laps that were driven."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from outbrake.core.errors import OutbrakeError
+from outbrake.core.records import Floats
+from outbrake.line.edges import Edges
+from outbrake.line.following import Lap, through
+from outbrake.line.model import Path, Trace
+from outbrake.line.spline import Points, Spline
+from outbrake.track.points import MAX_COORDINATE_M
+
+MAX_POINTS = 1_000_000  # in all traces together
+FEWEST_POINTS = 3
+SAMPLES_PER_WIDTH = 4  # of the road's middle, among which each point looks for its place
+CANDIDATES = 16  # enough to take in both roads at a crossover
+STRAY_WIDTHS = 0.5  # road widths past an edge, beyond which a point is not on this track
+MOST_STRAYS = 0.3  # share of a recording, as for a pit stop or a spin
+LONGEST_GAP = 0.1  # share of the track that the recorded laps may all have missed
+WAYPOINT_GAP = 1.0  # road widths; points drawn further apart were each placed on purpose
+WAYPOINT_SMOOTHING_M = 3.0  # at full scale
+SPARE_LEEWAY = 0.15  # car widths, as a point's distance from the edge is only estimated
+
+
+@dataclass(frozen=True, eq=False)
+class _Located:
+    points: Points
+    s_m: Floats
+    over_m: Floats  # past the last place for the middle of the car; negative on the road
+    stray: NDArray[np.bool_]
+
+
+def drawn(edges: Edges, traces: Sequence[Trace]) -> Spline:
+    """A line through waypoints or along a freehand stroke."""
+    located = _located(edges, traces)
+    for trace, found in zip(traces, located, strict=True):
+        if found.stray.any():
+            x, y = trace.xy_m[found.stray.argmax()]
+            raise OutbrakeError(
+                f"{trace.source}: the point ({x:.1f}, {y:.1f}) is far from the road of "
+                f"{edges.track.name}. Give x and y in metres, in the track's own coordinates."
+            )
+    gaps_m = np.abs(np.diff(np.concatenate([found.points for found in located])))
+    waypoints = np.median(gaps_m) > WAYPOINT_GAP * edges.track.width_m
+    return _followed(edges, located, WAYPOINT_SMOOTHING_M if waypoints else None)
+
+
+def averaged(edges: Edges, traces: Sequence[Trace]) -> Spline:
+    """The mean of laps, each counting equally at each place, however fast it was sampled."""
+    located, track = _located(edges, traces), edges.track
+    source = ", ".join(dict.fromkeys(trace.source for trace in traces))
+    strays = np.concatenate([found.stray for found in located]).mean()
+    if strays > MOST_STRAYS:
+        raise OutbrakeError(
+            f"{source}: {strays:.0%} of the points are far from the road of {track.name}. "
+            "Give laps of this track, in metres and in its own coordinates."
+        )
+    s_m = np.sort(np.concatenate([found.s_m[~found.stray] for found in located]))
+    marks = np.append(s_m, s_m[0] + track.length_m) if track.closed else np.r_[0, s_m, edges.s[-1]]
+    gap = int(np.diff(marks).argmax())
+    if marks[gap + 1] - marks[gap] > LONGEST_GAP * track.length_m:
+        raise OutbrakeError(
+            f"{source}: has no points for {marks[gap + 1] - marks[gap]:,.0f} m of {track.name}, "
+            f"from {marks[gap]:,.0f} m on. Record a whole lap, or use the method drawn."
+        )
+    return _followed(edges, located)
+
+
+def trust_along(edges: Edges, traces: Sequence[Trace], path: Path) -> Floats | None:
+    """The trust that a lone trace carries, at the stations of the line that follows it."""
+    if len(traces) != 1 or traces[0].trust is None:
+        return None
+    (found,) = _located(edges, traces)
+    s_m, first = np.unique(found.s_m, return_inverse=True)
+    trust = np.bincount(first, traces[0].trust) / np.bincount(first)
+    return np.asarray(np.interp(path.track_s_m, s_m, trust))
+
+
+def _followed(edges: Edges, located: list[_Located], smoothing_m: float | None = None) -> Spline:
+    laps, over_m = [], 0.0
+    for found in located:
+        kept = ~found.stray
+        points, s_m = found.points[kept], found.s_m[kept]
+        over_m = found.over_m[kept].max(initial=over_m)
+        numbers = np.zeros(len(s_m))
+        if edges.track.closed:
+            travelled_m = np.unwrap(s_m, period=edges.track.length_m) - s_m[:1]
+            numbers = np.abs(travelled_m) // edges.track.length_m
+        laps += [Lap(points[numbers == lap], s_m[numbers == lap]) for lap in np.unique(numbers)]
+    leeway_m = over_m + edges.margin_m + SPARE_LEEWAY * edges.envelope.width_m
+    return through(edges, laps, leeway_m, smoothing_m=smoothing_m)
+
+
+def _located(edges: Edges, traces: Sequence[Trace]) -> list[_Located]:
+    """Each point's place. Where two roads are near, the one that runs its way is taken."""
+    from scipy.spatial import KDTree  # slow to import
+
+    _require_points(traces)
+    width_m = edges.track.width_m
+    s_m = np.linspace(0.0, edges.s[-1], round(SAMPLES_PER_WIDTH * edges.s[-1] / width_m) + 2)
+    left, right = np.interp(s_m, edges.s, edges.left), np.interp(s_m, edges.s, edges.right)
+    middle, across = (left + right) / 2, (left - right) / np.abs(left - right)
+    free_m = (np.abs(left - right) - edges.envelope.width_m) / 2
+    tree = KDTree(np.column_stack([middle.real, middle.imag]))
+    located = []
+    for trace in traces:
+        points = trace.xy_m[:, 0] + 1j * trace.xy_m[:, 1]
+        heading = np.exp(1j * np.angle(np.gradient(points) if len(points) > 1 else points))
+        away_m, near = tree.query(trace.xy_m, min(CANDIDATES, len(s_m)))
+        askew = (heading[:, None] / across[near]).real ** 2
+        best = near[np.arange(len(near)), (away_m + width_m * askew).argmin(axis=1)]
+        over_m = np.abs(((points - middle[best]) / across[best]).real) - free_m[best]
+        past_edge_m = away_m[:, 0] - free_m[near[:, 0]] - edges.envelope.width_m / 2
+        located.append(_Located(points, s_m[best], over_m, past_edge_m > STRAY_WIDTHS * width_m))
+    return located
+
+
+def _require_points(traces: Sequence[Trace]) -> None:
+    count = sum(len(trace.xy_m) for trace in traces)
+    if not FEWEST_POINTS <= count <= MAX_POINTS:
+        raise OutbrakeError(
+            f"{traces[0].source}: a line takes from {FEWEST_POINTS} to {MAX_POINTS:,} points, "
+            f"not {count:,}."
+        )
+    for trace in traces:
+        if not (np.abs(trace.xy_m) <= MAX_COORDINATE_M).all():
+            raise OutbrakeError(f"{trace.source}: a coordinate is not a number of metres.")

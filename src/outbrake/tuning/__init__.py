@@ -1,0 +1,1 @@
+"""Searches that drive the simulator."""
