@@ -8,6 +8,7 @@ import sys
 from cyclopts import App, Parameter
 
 from outbrake.cli.commands import race, track
+from outbrake.cli.lfs import lfs
 from outbrake.cli.line import line
 from outbrake.cli.torcs import torcs
 from outbrake.core.errors import OutbrakeError
@@ -31,6 +32,7 @@ app = App(
 for command in race, line, track:
     app.command(command)
 app.command(torcs)
+app.command(lfs)
 
 
 def main() -> None:
