@@ -1,6 +1,6 @@
 """The C structures of stock TORCS 1.3.7 on x86-64, as typed views of the engine's own memory.
 
-Each field gives its NumPy type and its offset in bytes. Fields that we have no use for are left out.
+Each field gives its NumPy type and its offset in bytes. Fields of no use here are left out.
 """
 
 import ctypes
@@ -12,8 +12,9 @@ import numpy as np
 
 T = TypeVar("T")
 
-OUT_OF_RACE = 0xFE  # bits of `CarState.state`: broken, dry or eliminated, and being towed away
+OUT_OF_RACE = 0xFE  # bits of `CarState.state`; these are for a car that is being towed away
 FINISHED = 0x100
+RETIREMENTS = {0x200: "wrecked", 0x400: "out of fuel", 0x800: "timed out"}
 MAX_DAMAGE = 10_000  # points
 MODULE_SLOTS = 10  # drivers in one robot
 

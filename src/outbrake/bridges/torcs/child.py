@@ -1,4 +1,4 @@
-"""The process that TORCS runs in. It stays, with whatever it has loaded, and forks for each race."""
+"""TORCS's process. It stays, with all that it has loaded, and forks for each race."""
 
 import ctypes
 import json
@@ -70,7 +70,8 @@ def _race(event: Event, robots: Sequence[Robot], home: Path) -> NoReturn:
         leave(1)
 
     try:
-        (home / LAPS_FILE).write_text(json.dumps(Engine(event, robots, give_up).run(home)))
+        charts = Engine(event, robots, give_up).run(home)
+        (home / LAPS_FILE).write_text(json.dumps([vars(chart) for chart in charts]))
     except BaseException as error:
         give_up(error)
     leave(0)

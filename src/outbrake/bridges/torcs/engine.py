@@ -19,6 +19,7 @@ from outbrake.bridges.torcs import abi
 from outbrake.bridges.torcs.abi import CarState, Situation, address_of, view
 from outbrake.bridges.torcs.event import OUR_ROBOT, RACE_FILE, Event
 from outbrake.bridges.torcs.install import CURE, folders
+from outbrake.bridges.torcs.standings import LapChart
 from outbrake.core.errors import OutbrakeError
 
 LOAD_SLOT, UNLOAD_SLOT, CLOCK_SLOT = 0, 2, 8  # in TORCS's table of operating-system functions
@@ -47,10 +48,11 @@ class Race:
         self.event, self.situation = event, view(Situation, situation)
         self.cars = [view(CarState, first_car + size * index) for index in range(count)]
         memory = (ctypes.c_char * (size * count)).from_address(first_car)
-        self.table = np.frombuffer(memory, abi.layout_of(CarState))  # the cars again, by column
-        self.laps: list[list[tuple[float, bool]]] = [[] for _ in self.cars]  # s, and if valid
+        self.table = np.frombuffer(
+            memoryview(memory), abi.layout_of(CarState)
+        )  # the cars again, by column
+        self.charts = [LapChart() for _ in self.cars]
         self.stopped = False
-        self._valid = [True] * count
         self._heading = _function("_Z19RtTrackSideTgAngleLP10tTrkLocPos", c_float, c_void_p)
         self._height = _function("_Z14RtTrackHeightLP10tTrkLocPos", c_float, c_void_p)
         self._place_offset = int(abi.layout_of(CarState).fields["segment"][1])  # type: ignore[index]
@@ -68,10 +70,13 @@ class Race:
         self.table["state"] |= abi.FINISHED
 
     def note_laps(self) -> None:
-        for index, car in enumerate(self.cars):
-            if car.lap > len(self.laps[index]) + 1:
-                self.laps[index].append((car.last_lap_time, self._valid[index]))
-            self._valid[index] = bool(car.lap_is_valid)
+        for car, chart in zip(self.cars, self.charts, strict=True):
+            if car.lap > len(chart.times_s) + 1:
+                chart.times_s.append(car.last_lap_time)
+                chart.valid.append(chart.valid_so_far)
+            chart.valid_so_far = bool(car.lap_is_valid)
+            if not chart.state & (abi.FINISHED | abi.OUT_OF_RACE):
+                chart.state = car.state
 
 
 class Robot:
@@ -83,7 +88,7 @@ class Robot:
         """Called once, with every car on the grid."""
 
     def drive(self, race: Race, car: CarState) -> None:
-        """Set the car's controls, which TORCS clears first. Called during the countdown too."""
+        """Set the car's controls, or they stay as they were. Called in the countdown too."""
 
     def watch(self, race: Race) -> None:
         """Called at each step before anyone drives, even once this robot's car is out."""
@@ -104,7 +109,7 @@ class Engine:
         self._race: Race | None = None
         self._time, self._finished = math.nan, False
 
-    def run(self, home: Path) -> list[list[tuple[float, bool]]]:
+    def run(self, home: Path) -> list[LapChart]:
         """Gives each car's laps. TORCS writes its own results under `home`."""
         libraries, data = folders()
         os.chdir(data)
@@ -119,7 +124,7 @@ class Engine:
         race_on_console(os.fsencode(home / RACE_FILE))
         if self._race is None:
             raise OutbrakeError("TORCS did not start the race.")
-        return self._race.laps
+        return self._race.charts
 
     def _callback(self, kind: Any, function: Callable[..., Any]) -> int:
         def guarded(*arguments: Any) -> Any:
@@ -169,13 +174,20 @@ class Engine:
 
         def seat(index: int, address: int) -> int:
             status, interface = init(index, address), view(abi.RobotInterface, address)
-            own_drive = Drive(interface.drive)
+            own_drive, own_new_track = Drive(interface.drive), NewTrack(interface.new_track)
+            entrant = self._event.entrants[len(self._interfaces)]
 
             def drive(index: int, car: int, situation: int) -> None:
                 self._step(car, situation)
                 own_drive(index, car, situation)
 
+            def new_track(index: int, track: int, car: int, setup: int, situation: int) -> None:
+                own_new_track(index, track, car, setup, situation)
+                if not entrant.own_setup:
+                    c_void_p.from_address(setup).value = None
+
             interface.drive = self._callback(Drive, drive)
+            interface.new_track = self._callback(NewTrack, new_track)
             self._interfaces.append(address)
             return status
 

@@ -23,12 +23,14 @@ class Entrant(Settings):
     robot: str = OUR_ROBOT
     index: int = 0  # within its robot; Python's are numbered from 0, up to 9
     skill: Skill = "semi-pro"  # for Python's robots only: TORCS's have their own
+    own_setup: bool = True  # for TORCS's only; without it they get the stock car and a full tank
 
 
 class Event(Settings):
     track: str  # installed, by name
     laps: int = Field(ge=1, le=MAX_LAPS)
     entrants: tuple[Entrant, ...] = Field(min_length=1, max_length=MAX_CARS)  # in grid order
+    burns_fuel: bool = True
 
 
 def installed_name(kind: str, name: object) -> str:
@@ -41,15 +43,17 @@ def installed_name(kind: str, name: object) -> str:
     return installed_file(kind, text.lower().removeprefix("torcs:")).stem
 
 
-def section(parent: Element, path: str, values: dict[str, str | float]) -> Element:
-    """Add values, in SI units, to the section at a path such as "Gearbox/gears/1"."""
+def section(parent: Element, path: str, values: dict[str, str | float], unit: str = "") -> None:
+    """Set values in the section at a path such as "Gearbox/gears/1"."""
     for name in path.split("/"):
         found = [child for child in parent.findall("section") if child.get("name") == name]
         parent = found[0] if found else SubElement(parent, "section", name=name)
     for key, value in values.items():
         tag = "attstr" if isinstance(value, str) else "attnum"
-        SubElement(parent, tag, name=key, val=str(value))
-    return parent
+        parent[:] = [old for old in parent if (old.tag, old.get("name")) != (tag, key)]
+        SubElement(
+            parent, tag, {"name": key, **({"unit": unit} if unit else {}), "val": str(value)}
+        )
 
 
 def write_params(root: Element, path: Path) -> None:
@@ -76,6 +80,7 @@ def _race(event: Event) -> Element:
     section(root, "Tracks/1", {"name": track.stem, "category": track.parents[1].name})
     section(root, "Races/1", {"name": RACE_NAME})
     section(root, RACE_NAME, {"laps": event.laps, "type": "race", "starting order": "drivers list"})
+    section(root, RACE_NAME, {"fuel consumption factor": float(event.burns_fuel)})
     grid = {"rows": 2, "distance to start": 25, "distance between columns": 20}
     start = {"offset within a column": 10, "initial speed": 0, "initial height": 0.2}
     section(root, f"{RACE_NAME}/Starting Grid", {**grid, **start})

@@ -17,7 +17,7 @@ from typing import NamedTuple, NoReturn, Self
 from outbrake.bridges.torcs.child import EVENT_FILE, LAPS_FILE, ORDERS_FILE, REFUSAL_FILE
 from outbrake.bridges.torcs.event import Event, write_home
 from outbrake.bridges.torcs.install import CURE, folders, loader_variables
-from outbrake.bridges.torcs.standings import Standing, read_standings
+from outbrake.bridges.torcs.standings import LapChart, Standing, read_standings
 from outbrake.core.errors import OutbrakeError
 
 POLL_S = 0.2
@@ -64,8 +64,13 @@ class Host:
         self._link.close()
         self._scratch.cleanup()
 
+    @property
+    def is_running(self) -> bool:
+        """A race that crashes or is refused leaves its host fit for another."""
+        return self._process.returncode is None
+
     def _end(self) -> None:
-        if self._process.returncode is None:  # not yet reaped, so its number is still ours
+        if self.is_running:  # not yet reaped, so its number is still ours
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(self._process.pid, signal.SIGKILL)
             self._process.wait()
@@ -78,7 +83,7 @@ class Host:
         time_limit_s: float,
         waiting: Callable[[Path], None] | None = None,
     ) -> Outcome:
-        """Run a race. `orders` go to `make_robots`; `waiting(home)` is called five times a second."""
+        """Run a race. `orders` go to `make_robots`, and `waiting(home)` is called now and then."""
         shutil.rmtree(self._home, ignore_errors=True)
         self._home.mkdir()
         write_home(event, self._home, folders()[1])
@@ -89,8 +94,8 @@ class Host:
             raise OutbrakeError((self._home / REFUSAL_FILE).read_text("utf-8"))
         if status or not (self._home / LAPS_FILE).exists():
             self._report_crash(event, status)
-        laps = json.loads((self._home / LAPS_FILE).read_text())
-        return Outcome(read_standings(event, self._home, laps), self._home)
+        charts = [LapChart(**one) for one in json.loads((self._home / LAPS_FILE).read_text())]
+        return Outcome(read_standings(event, self._home, charts), self._home)
 
     def _wait(self, time_limit_s: float, waiting: Callable[[Path], None] | None) -> int:
         deadline = time.monotonic() + time_limit_s

@@ -19,7 +19,8 @@ from outbrake.car.learned import LearnedCar
 from outbrake.core.errors import OutbrakeError
 from outbrake.core.files import PathLike
 from outbrake.core.records import Array
-from outbrake.core.settings import Settings, read_settings, validated
+from outbrake.core.settings import Settings, validated
+from outbrake.formats.learned_car import read_learned_car
 from outbrake.pilot.cockpit import Sample
 from outbrake.pilot.practice import Lessons
 from outbrake.race.results import RaceResult
@@ -90,8 +91,8 @@ def race_torcs(
     )
     if record and len(event.entrants) * options.laps > MAX_RECORDED_CAR_LAPS:
         raise OutbrakeError(
-            f"A race of {len(event.entrants)} cars and {laps} laps is too long to record (the limit "
-            f"is {MAX_RECORDED_CAR_LAPS:,} laps in all). Shorten it, or ask for no replay."
+            f"A race of {len(event.entrants)} cars and {laps} laps is too long to record (the "
+            f"limit is {MAX_RECORDED_CAR_LAPS:,} laps in all). Shorten it, or ask for no replay."
         )
     if tune and (setup is not None or profile is not None):
         raise OutbrakeError("Tuning starts from the car's own file: give no setup or profile.")
@@ -166,7 +167,7 @@ def _orders(
     technique: Mapping[str, float] | None = None,
 ) -> Orders:
     if not (profile is None or isinstance(profile, LearnedCar)):
-        profile = read_settings(LearnedCar, profile)
+        profile = read_learned_car(profile)
     if setup is not None:
         garage = Garage(car)
         setup = garage.checked(setup) if isinstance(setup, dict) else garage.read(setup)
