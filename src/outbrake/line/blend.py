@@ -18,6 +18,7 @@ from outbrake.line.spline import Spline, spline_near
 
 STIFFNESS_LADDER_M = (300.0, 150.0, 75.0, 37.0, 18.0, LIMP_M)  # at full scale
 GRID_STEPS = (0.1, 0.01)  # of the share: a coarse grid, then a fine one around its best
+RUNG_BLUR = 12  # knots to each side
 MATCH_BLUR = 3  # knots to each side over which the pairing of two lines is smoothed
 
 
@@ -68,7 +69,10 @@ def blended(blender: Blender, share: Floats | float) -> Spline:
     """The line a share of the way up the ladder: one share for all knots, or one for each."""
     rungs = len(STIFFNESS_LADDER_M)
     nearness = 1.0 - np.abs(share * rungs - np.arange(1.0, rungs + 1)[:, None])
-    return blender.curve(nearness.clip(0.0))
+    weights = nearness.clip(0.0)
+    if np.ndim(share):  # a share that passes a rung would leave a kink
+        weights = np.array([blurred(row, RUNG_BLUR, blender.base.closed) for row in weights])
+    return blender.curve(weights)
 
 
 def best_share(blender: Blender) -> float:

@@ -123,10 +123,10 @@ def _mean_of(traces: list[Offsets], reference: Spline) -> Offsets:
     places = _binned(pooled, pooled, reference)
     sums, counts = np.zeros((2, len(places)))
     for t, offsets_m in traces:
-        gaps = np.diff(t, append=t[-1] + 1.0)
-        following = np.searchsorted(t, places).clip(0, len(t) - 1)
-        away = np.minimum(np.abs(places - t[following]), np.abs(places - t[following - 1]))
-        near = away <= REACH_GAPS * np.median(gaps)
+        around = np.concatenate([[t[-1] - (period or np.inf)], t, [t[0] + (period or np.inf)]])
+        following = np.searchsorted(around, places)
+        away = np.minimum(around[following] - places, places - around[following - 1])
+        near = away <= REACH_GAPS * np.median(np.diff(t, append=t[-1] + 1.0))
         sums += near * np.interp(places, t, offsets_m, period=period)
         counts += near
     return places, sums / np.maximum(counts, 1.0)

@@ -62,6 +62,7 @@ def _part(edges: Edges, start_m: float, end_m: float) -> Edges:
         sectors=sectors,
         routes=(Route("main", 0, len(sectors)),),
         obstacles=edges.track.obstacles[:0],
+        clear_m={side: clear[first : end + 1] for side, clear in edges.track.clear_m.items()},
     )
     return Edges(track, edges.envelope, edges.margin_m)
 

@@ -21,6 +21,7 @@ CANDIDATES = 16  # enough to take in both roads at a crossover
 STRAY_WIDTHS = 0.5  # road widths past an edge, beyond which a point is not on this track
 MOST_STRAYS = 0.3  # share of a recording, as for a pit stop or a spin
 LONGEST_GAP = 0.1  # share of the track that the recorded laps may all have missed
+OVERRUN = 0.05  # of a lap; a trace that runs on for less has not begun another
 WAYPOINT_GAP = 1.0  # road widths; points drawn further apart were each placed on purpose
 WAYPOINT_SMOOTHING_M = 3.0  # at full scale
 SPARE_LEEWAY = 0.15  # car widths, as a point's distance from the edge is only estimated
@@ -81,17 +82,21 @@ def trust_along(edges: Edges, traces: Sequence[Trace], path: Path) -> Floats | N
 
 
 def _followed(edges: Edges, located: list[_Located], smoothing_m: float | None = None) -> Spline:
-    laps, over_m = [], 0.0
+    laps, over_m = [], -np.inf
     for found in located:
         kept = ~found.stray
         points, s_m = found.points[kept], found.s_m[kept]
         over_m = found.over_m[kept].max(initial=over_m)
         numbers = np.zeros(len(s_m))
         if edges.track.closed:
-            travelled_m = np.unwrap(s_m, period=edges.track.length_m) - s_m[:1]
-            numbers = np.abs(travelled_m) // edges.track.length_m
+            lap_m = edges.track.length_m
+            travelled = np.abs(np.unwrap(s_m, period=lap_m) - s_m[:1]) / lap_m
+            last = max(travelled.max(initial=0.0) - OVERRUN, 0.0)
+            numbers = np.floor(np.minimum(travelled, last))
         laps += [Lap(points[numbers == lap], s_m[numbers == lap]) for lap in np.unique(numbers)]
-    leeway_m = over_m + edges.margin_m + SPARE_LEEWAY * edges.envelope.width_m
+    # Between waypoints a line would use up all of its leeway, and then be moved off them.
+    spare_m = 0.0 if smoothing_m else SPARE_LEEWAY * edges.envelope.width_m
+    leeway_m = max(over_m + edges.margin_m + spare_m, 0.0)
     return through(edges, laps, leeway_m, smoothing_m=smoothing_m)
 
 
