@@ -10,6 +10,7 @@ from cyclopts import App, Parameter
 from outbrake.cli.commands import race, track
 from outbrake.cli.lfs import lfs
 from outbrake.cli.line import line
+from outbrake.cli.scr import scr
 from outbrake.cli.torcs import torcs
 from outbrake.core.errors import OutbrakeError
 
@@ -32,6 +33,7 @@ app = App(
 for command in race, line, track:
     app.command(command)
 app.command(torcs)
+app.command(scr)
 app.command(lfs)
 
 

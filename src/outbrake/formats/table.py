@@ -13,7 +13,7 @@ from outbrake.core.errors import OutbrakeError
 from outbrake.core.files import PathLike, read_text
 from outbrake.core.records import Floats
 
-MAX_LINES = 260_000
+MAX_LINES = 250_000
 MAX_LINE_LENGTH = 10_000
 SEPARATORS = (";", "\t", "|", ",", " ")  # a comma comes late, as it may be the decimal mark
 SAMPLE_LINES = 50
@@ -78,9 +78,10 @@ class Table:
 
 def read_table(path: PathLike) -> Table:
     """Read past titles, `#` comments and empty rows, whatever the separator and decimal mark."""
-    lines = read_text(path).translate(_TYPOGRAPHY).splitlines()
-    if len(lines) > MAX_LINES:
+    text = read_text(path)
+    if max(text.count("\n"), text.count("\r")) > MAX_LINES:  # counted first, as splitting is slow
         raise OutbrakeError(f"{path}: is over the limit of {MAX_LINES:,} lines. Thin the rows out.")
+    lines = text.translate(_TYPOGRAPHY).splitlines()
     if max(map(len, lines), default=0) > MAX_LINE_LENGTH:
         raise OutbrakeError(f"{path}: has a line too long for a table. Put each row on its own.")
     separator = _separator(lines)
