@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from outbrake.bridges.lfs.drive import drive_lfs_ai as drive_lfs_ai
     from outbrake.bridges.lfs.drive import drive_lfs_player as drive_lfs_player
     from outbrake.bridges.lfs.drive import show_lfs_controls as show_lfs_controls
+    from outbrake.bridges.scr.client import drive_scr as drive_scr
+    from outbrake.bridges.scr.server import serve_scr as serve_scr
     from outbrake.bridges.torcs.race import learn_torcs_car as learn_torcs_car
     from outbrake.bridges.torcs.race import race_torcs as race_torcs
     from outbrake.core.errors import OutbrakeError as OutbrakeError
@@ -39,6 +41,7 @@ _HOMES = {
     "compare_lines": "api",
     "drive_lfs_ai": "bridges.lfs.drive",
     "drive_lfs_player": "bridges.lfs.drive",
+    "drive_scr": "bridges.scr.client",
     "find_line": "api",
     "learn_torcs_car": "bridges.torcs.race",
     "load_car": "formats.cars",
@@ -52,6 +55,7 @@ _HOMES = {
     "race_torcs": "bridges.torcs.race",
     "read_line": "formats.lines.files",
     "run_race": "race.run",
+    "serve_scr": "bridges.scr.server",
     "show_lfs_controls": "bridges.lfs.drive",
     "write_line": "formats.lines.files",
     "write_replay": "report.replay",
