@@ -8,13 +8,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from outbrake.car.chassis import Axle, Chassis, Loading, axle_grip
+from outbrake.car.chassis import Axle, Chassis, Loading, axle_grip, chassis_of
+from outbrake.car.spec import Car
 from outbrake.core.maths import GRAVITY
 from outbrake.core.records import Floats
 
 BISECTIONS = 16
 REAR_SLIP = 0.65  # of the peak slip angle, when the front tyres are at their peak
 STIFFNESS = 2 - REAR_SLIP  # force over slip there, both as fractions of their peaks
+LIFTING_OFF = 0.05  # deceleration over lateral acceleration
 
 Demand = Callable[[Floats], tuple[Any, Any]]  # from a size in m/s² to (along, across)
 
@@ -34,6 +36,16 @@ def largest(chassis: Chassis, speed: Any, demand: Demand, press: Any = GRAVITY) 
         step = step / 2
         size = size + step * _holds(chassis, speed, *demand(size + step), press)
     return size
+
+
+def tail_reserve(car: Car, speed: float) -> float:
+    """The fraction more that the rear tyres could corner than the car does, lifting off."""
+    limits = []
+    for front_grip in 1.0, 2.0:
+        chassis = chassis_of(car)
+        chassis.front.grip *= front_grip
+        limits.append(largest(chassis, speed, lambda size: (-LIFTING_OFF * size, size)))
+    return float(limits[1] / limits[0] - 1)
 
 
 def _holds(chassis: Chassis, speed: Any, along: Any, across: Any, press: Any) -> Any:

@@ -44,7 +44,7 @@ class Envelope:
     braking_exponent: float = 2.0  # 2 is an ellipse, 1 a diamond
     traction_exponent: float = 2.0
     braking_falloff: float = 0.0  # less grip moves less load, so these two limits are further
-    traction_falloff: float = 0.0  # multiplied by grip to these powers
+    traction_falloff: float = 0.0  # multiplied by `with_less_grip`
     cornering_drag: float = 0.0  # about 0.06 for racing tyres
     max_curvature: float = np.inf  # 1/m, from the steering lock
     loose_grip: float = 1.0  # these two go to `track.locate.grip_on`

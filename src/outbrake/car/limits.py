@@ -14,6 +14,7 @@ from outbrake.core.records import Floats
 
 FORWARDS_AND_BACK = np.array([[1.0], [-1.0]])
 MEAN_SLIP = 0.7  # of the peak slip angle, over both axles, in a corner taken near the limit
+TRAIL_BRAKING = 0.3  # braking's share over cornering's, where a light tail limits a car most
 LOW_GRIP = 0.45  # at which the limits are matched a second time
 LAUNCH_SPAN = 0.2  # of the rev range: where the engine sits while the clutch slips
 USABLE_LOCK = 0.85  # of the steering lock; the rest is for slip and for corrections
@@ -30,13 +31,18 @@ def envelope_of(car: Car) -> Envelope:
     if min(drive[0], traction[0]) <= drag[0]:
         raise OutbrakeError(f"{car.name}: cannot move its own weight. Check torque_nm and gears.")
 
-    # The shape is matched halfway between the axes, at a typical cornering speed.
+    # The shape is matched between the axes, at a typical cornering speed.
     row = SPEED_ROWS * 2 // 5
     presses = GRAVITY * np.array([0.75, 1.0, 1.5])
     light, flat, heavy = largest(chassis, speeds[row], lambda size: (0 * size, size), presses)
-    ratios = np.array([traction[row], -braking[row]]) / flat
-    diagonals = largest(chassis, speeds[row], lambda size: (size * ratios, size)) / flat
-    traction_exponent, braking_exponent = math.log(0.5) / np.log(diagonals.clip(0.5, 0.5**0.5))
+    ratios = np.array([traction[row], -braking[row], -TRAIL_BRAKING * braking[row]]) / flat
+    pulling, slowing, trailing = (
+        largest(chassis, speeds[row], lambda size: (size * ratios, size)) / flat
+    )
+    traction_exponent = _exponent(pulling, pulling)
+    braking_exponent = min(
+        _exponent(slowing, slowing), _exponent(TRAIL_BRAKING * trailing, trailing)
+    )
 
     # The lateral limit is matched at the apex, where the car only holds its speed.
     cornering_drag = MEAN_SLIP * float(chassis.peak_slip_angle)
@@ -48,7 +54,7 @@ def envelope_of(car: Car) -> Envelope:
     slippery.front.grip *= LOW_GRIP
     slippery.rear.grip *= LOW_GRIP
     on_slippery = largest(slippery, speeds[row], lambda size: (size * FORWARDS_AND_BACK, 0 * size))
-    falloffs = np.log(on_slippery[:, 0] / [traction[row], braking[row]]) / math.log(LOW_GRIP) - 1
+    falloffs = (1 - on_slippery[:, 0] / [traction[row], braking[row]] / LOW_GRIP) / (1 - LOW_GRIP)
     wings = chassis.downforce * speeds[row] ** 2 / chassis.mass
     return Envelope(
         name=car.name,
@@ -71,6 +77,12 @@ def envelope_of(car: Car) -> Envelope:
         loose_grip=float(chassis.loose_grip),
         bump_sensitivity=float(chassis.bump_sensitivity),
     )
+
+
+def _exponent(along: float, across: float) -> float:
+    """From 1 to 2: the exponent of the envelope that passes through these shares of the limits."""
+    exponents = np.linspace(2.0, 1.0, 101)
+    return float(np.interp(1.0, along**exponents + across**exponents, exponents))
 
 
 def gear_drives(car: Car, speeds: Floats) -> Floats:

@@ -7,6 +7,7 @@ import contextlib
 import functools
 import hashlib
 import os
+import pickle
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -63,7 +64,7 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, signature: Any, target_context: Any) -> Any:
         # The base class first loads all of Numba's compiler, which finished code does not need.
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(Exception):  # whatever is wrong with the files, compile afresh
             if compiled := self._load_overload(signature, target_context):
                 return compiled
         for listener in tuple(on_compile):
@@ -72,4 +73,8 @@ class KernelCache(caching.FunctionCache):  # type: ignore[misc]
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with contextlib.suppress(OSError):  # a folder that cannot be written only costs time
-            super().save_overload(signature, compiled)
+            try:
+                super().save_overload(signature, compiled)
+            except (EOFError, pickle.UnpicklingError):  # Numba's index was damaged
+                self.flush()
+                super().save_overload(signature, compiled)

@@ -11,6 +11,7 @@ T = TypeVar("T")
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
+Flags = NDArray[np.bool_]
 Double = Annotated[float, np.float64]  # a plain `float` field is float32
 
 _SCALARS = {float: np.float32, int: np.int32, bool: np.bool_}

@@ -7,7 +7,7 @@ from outbrake.core.maths import GRAVITY, clamp, greater, lerp, lesser
 from outbrake.core.signals import Controls, Senses
 from outbrake.driver.guide import lane_at, lane_weight, square_at, stepped, take_fix
 from outbrake.driver.lane_change import change_lane
-from outbrake.driver.memory import Knowledge, Memory, Technique
+from outbrake.driver.memory import Knowledge, Memory, Technique, eased
 from outbrake.driver.pedals import choose_gear, launch, spare_grip, work_pedals
 from outbrake.driver.plan import RACING_LINE
 from outbrake.driver.profile import limits_at
@@ -66,7 +66,9 @@ def follow_path(
     most_drive = traction * scale * technique.traction_use * technique.pace
     most_drive *= greater(spare_grip(use, profile.traction_roundness), LEAST_SPARE)
     most_braking = braking * scale * technique.braking_use
-    most_braking *= greater(spare_grip(lesser(use, abs(senses.lateral_accel) / grip), 1.0), 0.4)
+    most_braking *= greater(
+        spare_grip(lesser(use, abs(senses.lateral_accel) / grip), 1.0), technique.least_braking
+    )
     along = clamp(along, -most_braking, most_drive)
     work_pedals(profile, technique, memory, senses, controls, along, drive, step)
     controls.steer = steer  # only now, as the pedals judge wheel slip by where the wheels point
@@ -122,8 +124,11 @@ def _wanted_accel(
     planned = 0.5 * (far - near) / greater(lerp(line.step, lane.step, share), 0.5 * line.step)
     target = math.sqrt(lerp(near, far, fraction))
     too_wide = greater(wide / (2.0 * profile.half_width) - technique.wide_allowance, 0.0)
-    target *= greater(1.0 - technique.wide_gain * too_wide, 0.5)
+    target *= greater(
+        1.0 - technique.wide_gain * too_wide - technique.tail_lift * memory.oversteer, 0.5
+    )
     # The limit rises far faster than any car can as a corner opens, so only falls are fed forward.
-    accel = lesser(planned, 0.0) + technique.speed_gain * (target - senses.speed)
+    gain = eased(technique.speed_gain, technique.delay_speed, memory)
+    accel = lesser(planned, 0.0) + gain * (target - senses.speed)
     memory.target_speed = lesser(target, memory.speed_cap)
-    return lesser(accel, technique.speed_gain * (memory.speed_cap - senses.speed))
+    return lesser(accel, gain * (memory.speed_cap - senses.speed))

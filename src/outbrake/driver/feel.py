@@ -1,4 +1,4 @@
-"""Learns how much grip there is, from how far the tyres slip for the force that they give."""
+"""Learns from the car as it drives: how late the controls act, and how much grip there is."""
 
 import math
 
@@ -11,7 +11,19 @@ from outbrake.driver.profile import Profile
 from outbrake.driver.steering import axle_slides
 
 LEAST_TELLING_SLIP = single(0.3)  # of the peak; less says little about the limit
+LONGEST_DELAY = single(0.35)  # s; a longer wait is a slow gearbox, or a race yet to start
 LEAST, MOST = single(-0.6), single(0.5)  # of `learned_grip`
+
+
+@kernel
+def time_the_controls(memory: Memory, senses: Senses, controls: Controls, step: float) -> None:
+    """The first gear that the driver asks for shows how late the controls reach the car."""
+    if senses.gear != controls.gear and controls.gear != 0:
+        memory.gear_wait += step
+    elif controls.gear != 0:
+        if memory.gear_wait < LONGEST_DELAY:
+            memory.delay = greater(memory.delay, memory.gear_wait)
+        memory.gear_wait = -1.0
 
 
 @kernel

@@ -5,11 +5,10 @@ import math
 from outbrake.core.kernels import kernel, single
 from outbrake.core.maths import clamp, greater, lerp, lesser
 from outbrake.core.signals import Controls, Senses
-from outbrake.driver.memory import Memory, Technique
+from outbrake.driver.memory import Memory, Technique, eased
 from outbrake.driver.profile import Profile
 from outbrake.driver.steering import axle_slides
 
-LEAST_LONG_SLIP = single(0.35)  # of the peak; allowed however much the tyre is cornering
 UPSHIFT_GROUND_SPEED = single(0.92)  # of the shift speed; wheel spin alone is no reason to shift
 DOWNSHIFT = single(0.88)  # of the lower gear's shift speed
 CLUTCH_RELEASE = single(0.25)  # s
@@ -23,8 +22,8 @@ def spare_grip(lateral_use: float, roundness: float) -> float:
 
 
 @kernel
-def _excess_slip(spin: float, slide: float, most: float) -> float:
-    return spin - math.sqrt(greater(most * most - slide * slide, LEAST_LONG_SLIP * LEAST_LONG_SLIP))
+def _excess_slip(spin: float, slide: float, most: float, least: float) -> float:
+    return spin - math.sqrt(greater(most * most - slide * slide, least * least))
 
 
 @kernel
@@ -46,16 +45,15 @@ def _wheel_excess(
     front_slide = (angle - front_slide) / profile.peak_slip_angle
     rear_slide /= profile.peak_slip_angle
 
-    front_spin = _excess_slip(0.5 * (front_left + front_right) * per_peak, 0.0, technique.most_spin)
-    rear_spin = _excess_slip(
-        0.5 * (rear_left + rear_right) * per_peak, rear_slide, technique.most_spin
-    )
+    pull, most, least = 0.5 * per_peak, technique.most_spin, technique.least_spin
+    front_spin = _excess_slip((front_left + front_right) * pull, 0.0, most, least)
+    rear_spin = _excess_slip((rear_left + rear_right) * pull, rear_slide, most, least)
+    front_drag, rear_drag = -lesser(front_left, front_right), -lesser(rear_left, rear_right)
+    least = technique.least_lock
     front_lock = _excess_slip(
-        -lesser(front_left, front_right) * per_peak, 0.5 * front_slide, technique.most_front_lock
+        front_drag * per_peak, 0.5 * front_slide, technique.most_front_lock, least
     )
-    rear_lock = _excess_slip(
-        -lesser(rear_left, rear_right) * per_peak, rear_slide, technique.most_rear_lock
-    )
+    rear_lock = _excess_slip(rear_drag * per_peak, rear_slide, technique.most_rear_lock, least)
     return greater(front_spin, rear_spin), greater(front_lock, rear_lock)
 
 
@@ -72,7 +70,8 @@ def work_pedals(
 ) -> None:
     """Ask the tyres for `along` m/s², easing off as a wheel spins or locks."""
     spin, lock = _wheel_excess(profile, technique, senses, controls.steer)
-    trim = technique.slip_trim_rate * step
+    trim = eased(technique.slip_trim_rate, technique.delay_slip, memory) * step
+    gain = eased(technique.slip_gain, technique.delay_slip, memory)
     memory.throttle_trim = clamp(memory.throttle_trim + trim * clamp(spin, -0.5, 2.0), 0.0, 0.9)
     memory.brake_trim = clamp(memory.brake_trim + trim * clamp(lock, -0.5, 2.0), 0.0, 0.92)
     along *= 1.0 + senses.fuel / profile.mass
@@ -80,11 +79,9 @@ def work_pedals(
     throttle = clamp(along / (drive + profile.engine_braking), 0.0, 1.0)
     brake = clamp(-along / profile.full_brake, 0.0, 1.0)
     controls.throttle = throttle * greater(
-        1.0 - memory.throttle_trim - technique.slip_gain * greater(spin, 0.0), 0.0
+        1.0 - memory.throttle_trim - gain * greater(spin, 0.0), 0.0
     )
-    controls.brake = brake * greater(
-        1.0 - memory.brake_trim - technique.slip_gain * greater(lock, 0.0), 0.05
-    )
+    controls.brake = brake * greater(1.0 - memory.brake_trim - gain * greater(lock, 0.0), 0.05)
 
 
 @kernel

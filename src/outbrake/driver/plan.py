@@ -5,14 +5,16 @@ racing line and 1 the left lane. Two cars in opposite lanes have room to run sid
 """
 
 import dataclasses
+from collections.abc import Sequence
 from typing import Annotated
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from outbrake.car.envelope import Envelope
 from outbrake.core.records import Array, Double, Floats, Table, new_table
 from outbrake.line.lanes import lane_path
-from outbrake.line.model import Line, Path
+from outbrake.line.model import Line, Path, Trace
 from outbrake.line.solve import find_line
 from outbrake.line.speed import speed_limits
 from outbrake.track.corridor import corridor
@@ -20,9 +22,11 @@ from outbrake.track.model import Track
 
 RIGHT_LANE, RACING_LINE, LEFT_LANE = 0, 1, 2
 GRIP_LEVELS = (1.0, 0.9, 0.7, 0.3)  # fractions of the car's grip for which speeds are planned
-SMOOTHNESS = 3.0  # a car needs time to change direction, which the fastest line does not allow
+SMOOTHNESS = 30.0  # a car needs time to change direction, which the fastest line does not allow
 LINE_GRIP = 0.94  # the line is shaped for used tyres, so that flat-out bends stay flat out
 PLANNED_BRAKING = 0.97  # a car that brakes late never gets the distance back
+BREATHER = 10.0  # car lengths; a dip in curvature shorter than this is not one to brake hard in
+BREATHER_FILL = 0.75
 
 # In car widths.
 EDGE_MARGIN = 0.05
@@ -61,18 +65,29 @@ class Ways:
     length_m: float  # of the track
 
 
+def own_terms(track: Track, envelope: Envelope) -> tuple[Track, Envelope, float]:
+    """The road, the grip and the margin in metres for which a driver shapes a line."""
+    road = _between(track, *_safe_edges(track, envelope.width_m))
+    wary = dataclasses.replace(_braking_early(envelope), lateral=envelope.lateral * LINE_GRIP)
+    return road, wary, EDGE_MARGIN * envelope.width_m
+
+
+def own_line(
+    track: Track, envelope: Envelope, method: str = "min-time", traces: Sequence[Trace] = ()
+) -> Line:
+    road, wary, margin_m = own_terms(track, envelope)
+    return find_line(road, wary, method, margin_m=margin_m, smoothness=SMOOTHNESS, traces=traces)
+
+
 def ways_for(
     track: Track, envelope: Envelope, *, lanes: bool = True, line: Line | None = None
 ) -> Ways:
     """Without `lanes`, all three paths are the racing line, which is found unless it is given."""
-    width = envelope.width_m
-    left, right = _safe_edges(track, width)
-    if line is None:
-        wary = dataclasses.replace(_braking_early(envelope), lateral=envelope.lateral * LINE_GRIP)
-        road = _between(track, left, right)
-        line = find_line(road, wary, margin_m=EDGE_MARGIN * width, smoothness=SMOOTHNESS)
+    line = line or own_line(track, envelope)
     if not lanes:
         return Ways(line, (line.path, line.path, line.path), track.length_m)
+    width = envelope.width_m
+    left, right = _safe_edges(track, width)
     lane = np.maximum((left - right - LANE_GAP * width) / 2, NARROWEST_LANE * width)
     lane = np.minimum(lane, left - right)
     right_lane = lane_path(_between(track, right + lane, right), envelope)
@@ -121,6 +136,16 @@ def _between(track: Track, left: Floats, right: Floats) -> Track:
     return dataclasses.replace(track, sectors=sectors, obstacles=track.obstacles[:0])
 
 
+def _without_breathers(path: Path, envelope: Envelope) -> Path:
+    """Fill in short dips in curvature: a stab of the brakes between two bends unsettles a car."""
+    half = round(BREATHER * envelope.length_m / path.step_m / 2)
+    size = np.pad(np.abs(path.curvature), 2 * half, "wrap" if path.closed else "edge")
+    widened = sliding_window_view(size, 2 * half + 1).max(axis=1)
+    filled = sliding_window_view(widened, 2 * half + 1).min(axis=1)
+    curvature = np.maximum(BREATHER_FILL * filled, np.abs(path.curvature))
+    return dataclasses.replace(path, curvature=np.copysign(curvature, path.curvature))
+
+
 def _fill_lane(
     lane: Array[Station], path: Path, envelope: Envelope, ways: Ways, trust: Floats
 ) -> None:
@@ -140,6 +165,9 @@ def _fill_lane(
         lane[name] = sampled(getattr(path, name))
     lane["step"] = np.maximum(np.diff(position, append=len(along)), 0.01) * path.step_m
     trust = np.interp(along, np.linspace(0, length, len(trust)), trust)
+    if path is ways.line.path and ways.line.trust is not None:
+        trust = trust * ways.line.trust
+    path = _without_breathers(path, envelope)
     lane["trust"] = sampled(trust)
     for level, grip in enumerate(GRIP_LEVELS):
         limits = speed_limits(dataclasses.replace(path, grip=path.grip * trust * grip), envelope)

@@ -1,18 +1,21 @@
 """What a driver knows of the car."""
 
+from itertools import pairwise
 from typing import Annotated
 
 import numpy as np
 
+from outbrake.car.balance import tail_reserve
 from outbrake.car.chassis import RPM, chassis_of
 from outbrake.car.envelope import Envelope
 from outbrake.car.limits import gear_drives
 from outbrake.car.spec import MAX_GEARS, Car
 from outbrake.core.kernels import kernel, single
 from outbrake.core.maths import clamp, lerp
-from outbrake.core.records import Array, new_records
+from outbrake.core.records import Array, Floats, new_records
 
 ROWS = 65
+SAFE_TAIL_RESERVE = 0.1
 LATEST_SHIFT = 0.985  # of the limiter
 
 
@@ -50,6 +53,7 @@ class Profile:
     cornering_drag: float
     braking_roundness: float  # 0 for a diamond, 1 for an ellipse
     traction_roundness: float
+    tail_risk: float  # 0 for a car that understeers at speed, 1 for one whose tail gives up first
     launch_rpm: float
     best_temperature: float  # °C
 
@@ -88,7 +92,9 @@ def profile_with(envelope: Envelope) -> Profile:
 def profile_of(car: Car, envelope: Envelope) -> Profile:
     profile, chassis, body = profile_with(envelope), chassis_of(car), car.body
     profile.gears = len(car.drivetrain.gears)
-    profile.shift_speeds[1 : profile.gears + 1] = _shift_speeds(car, envelope.top_speed_mps)
+    speeds = np.linspace(0.0, envelope.top_speed_mps, 1000)
+    shifts = shift_speeds(speeds, gear_drives(car, speeds))
+    profile.shift_speeds[1 : profile.gears + 1] = [*shifts, np.inf]
     profile.mass = body.mass_kg
     profile.wheelbase, profile.half_track = body.wheelbase_m, body.track_m / 2
     profile.steering_lock = chassis.steering_lock
@@ -101,6 +107,8 @@ def profile_of(car: Car, envelope: Envelope) -> Profile:
     profile.front_unloading = chassis.pitch_lever / body.front_weight
     profile.full_brake = 2 * (chassis.front.brake + chassis.rear.brake) / chassis.mass
     profile.engine_braking = car.engine.braking * envelope.drive[len(envelope.drive) // 2]
+    reserve = tail_reserve(car, 0.8 * envelope.top_speed_mps)
+    profile.tail_risk = max(1 - reserve / SAFE_TAIL_RESERVE, 0.0)
     profile.launch_rpm = lerp(chassis.idle, chassis.limiter, 0.3) / RPM
     profile.best_temperature = chassis.best_temperature
     return profile
@@ -112,14 +120,13 @@ def _roundness(exponent: float) -> float:
     return float((2 * diagonal - 1) / ((1 - diagonal**2) ** 0.5 - (1 - diagonal)))
 
 
-def _shift_speeds(car: Car, top_speed: float) -> list[float]:
-    """Where the next gear pulls harder, or else just short of the limiter."""
-    speeds = np.linspace(0.0, top_speed, 1000)
-    drives = gear_drives(car, speeds)
-    gears = car.drivetrain.gears
+def shift_speeds(speeds: Floats, drives: Floats) -> list[float]:
+    """Where each next gear pulls harder, or else just short of the limiter.
+
+    `drives` is by [gear, speed], and 0 past the limiter.
+    """
     shifts = []
-    for gear in range(len(gears) - 1):
-        latest = LATEST_SHIFT * top_speed * gears[-1] / gears[gear]
-        better = (drives[gear + 1] > drives[gear]) & (speeds > latest / 2)
-        shifts.append(min(float(speeds[better].min(initial=latest)), latest))
-    return [*shifts, np.inf]
+    for lower, higher in pairwise(drives):
+        latest = LATEST_SHIFT * speeds[lower != 0].max()
+        shifts.append(float(speeds[(higher > lower) & (speeds > latest / 2)].min(initial=latest)))
+    return shifts

@@ -12,6 +12,7 @@ from outbrake.driver.profile import Profile
 
 STALL_TIME = single(1.2)  # s of pushing without moving before trying reverse
 QUEUE_PATIENCE = single(4.0)  # times that, when it is a car ahead that we are waiting for
+LEAST_PULL = single(0.02)  # m/s²; a heavy car in the sand does little better
 ASKEW = single(0.75)  # cosine of the angle to the path beyond which the car must go slowly
 
 
@@ -28,10 +29,12 @@ def watch_for_trouble(known: Knowledge, memory: Memory, senses: Senses, step: fl
     if memory.alignment < ASKEW and memory.clock > STALL_TIME:
         memory.speed_cap = lesser(memory.speed_cap, slow)
         memory.state = State.RECOVER
+    pulling_away = senses.speed > greater(memory.last_speed, 0.0) + LEAST_PULL * step
+    memory.last_speed = senses.speed
     if memory.reversing > 0.0:
         memory.reversing = greater(memory.reversing - step, 0.0)
         memory.state = State.RECOVER
-    elif abs(senses.speed) < 0.1 * slow:
+    elif abs(senses.speed) < 0.1 * slow and not pulling_away:
         memory.stalled += step / (1.0 if memory.speed_cap > 0.2 * slow else QUEUE_PATIENCE)
         if memory.stalled > STALL_TIME:
             # Cars that are wedged together must not all make the same move.
@@ -39,7 +42,7 @@ def watch_for_trouble(known: Knowledge, memory: Memory, senses: Senses, step: fl
             memory.reversing = 0.8 + (0.6 + 1.6 * luck) * 2.0 * profile.half_length / slow
             memory.stalled = 0.0
     else:
-        memory.stalled = greater(memory.stalled - step, 0.0)
+        memory.stalled = greater(memory.stalled - 0.5 * step, 0.0)
 
 
 @kernel
@@ -54,7 +57,10 @@ def back_away(known: Knowledge, memory: Memory, senses: Senses, controls: Contro
     stopping = memory.reversing < 0.4 or _is_blocked_behind(profile, senses)
     controls.steer = clamp(3.0 * (turned - wanted), -1.0, 1.0)
     controls.gear = -1
-    controls.throttle = 0.0 if stopping else clamp(1.0 + senses.speed / slow, 0.0, 0.4)
+    wheels = senses.wheel_speeds
+    fastest = -lesser(lesser(wheels[0], wheels[1]), lesser(wheels[2], wheels[3]))
+    spinning = fastest + senses.speed > 0.25 * slow
+    controls.throttle = 0.0 if stopping or spinning else clamp(1.0 - fastest / slow, 0.0, 0.6)
     controls.brake = 0.5 if stopping or senses.speed > 0.2 * slow else 0.0
 
 

@@ -7,7 +7,7 @@ from outbrake.core.maths import GRAVITY, clamp, greater, lesser
 from outbrake.core.rotation import arctan
 from outbrake.core.signals import Senses
 from outbrake.driver.guide import Fix
-from outbrake.driver.memory import Memory, Technique
+from outbrake.driver.memory import Memory, Technique, eased
 from outbrake.driver.profile import Profile
 
 SHORTEST_LOOK = single(2.0)  # wheelbases; in a hairpin the driver looks no further
@@ -43,7 +43,10 @@ def correction(
     profile: Profile, technique: Technique, memory: Memory, speed: float, drift: float, grip: float
 ) -> float:
     """Lateral acceleration in m/s² that brings the car back to its path."""
-    rate = lesser(technique.path_rate, speed / (SHORTEST_LOOK * profile.wheelbase))
+    rate = lesser(
+        eased(technique.path_rate, technique.delay_path, memory),
+        speed / (SHORTEST_LOOK * profile.wheelbase),
+    )
     memory.look_ahead = 2.0 * technique.path_damping * speed / rate
     fastest = lesser(STEEPEST_APPROACH * speed, FASTEST_APPROACH * grip)
     wanted = clamp(-memory.error * rate / (2.0 * technique.path_damping), -fastest, fastest)
@@ -65,6 +68,7 @@ def steer_for(
     front_slide, rear_slide = axle_slides(profile, senses)
     tail = -rear_slide / profile.peak_slip_angle
     oversteer = tail - clamp(tail, -technique.tail_limit, technique.tail_limit)
+    memory.oversteer = abs(oversteer)
     at_speed = lesser(speed / (3.0 * profile.crawl_speed), 1.0)
     across = (
         clamp(across, -1.1 * grip, 1.1 * grip) - technique.tail_gain * grip * oversteer * at_speed
@@ -72,7 +76,8 @@ def steer_for(
     yaw_error = (across + pull) / speed - senses.yaw_rate
 
     # What the front axle must give, as a share of what it has, and the slip angle for that.
-    needed = across + profile.yaw_length * technique.yaw_gain * yaw_error * at_speed
+    yaw_gain = eased(technique.yaw_gain, technique.delay_yaw, memory)
+    needed = across + profile.yaw_length * yaw_gain * yaw_error * at_speed
     load = GRAVITY + profile.downforce * speed * speed
     unloading = profile.front_unloading * senses.long_accel / load
     share = needed / (grip * greater(1.0 - unloading, 0.5))

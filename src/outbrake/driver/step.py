@@ -1,5 +1,7 @@
 """One step of a driver: senses in, controls out."""
 
+import math
+
 from outbrake.car.condition import downforce_left
 from outbrake.car.tyre import tyre_condition
 from outbrake.core.clock import DECISION_TIME
@@ -7,9 +9,9 @@ from outbrake.core.kernels import kernel, stage
 from outbrake.core.maths import GRAVITY, lerp, lesser
 from outbrake.core.signals import Controls, Senses
 from outbrake.driver.control import follow_path
-from outbrake.driver.feel import feel_for_grip
+from outbrake.driver.feel import feel_for_grip, time_the_controls
 from outbrake.driver.guide import find_place, trust_grip
-from outbrake.driver.memory import Knowledge, Memory, Technique
+from outbrake.driver.memory import Knowledge, Memory, Technique, eased
 from outbrake.driver.profile import Profile
 from outbrake.driver.recovery import back_away, watch_for_trouble
 from outbrake.driver.traffic import deal_with_traffic
@@ -32,13 +34,22 @@ def drive(
         memory.grip = _grip_now(known.profile[0], senses) * (1.0 + memory.learned_grip)
         trust_grip(
             memory,
-            memory.grip * technique.planned_grip * technique.pace * _caution(technique, memory),
+            memory.grip
+            * technique.planned_grip
+            * technique.pace
+            * _caution(known.profile[0], technique, memory),
         )
         find_place(known, memory, senses)
         deal_with_traffic(known, technique, memory, senses, DECISION_TIME)
         watch_for_trouble(known, memory, senses, DECISION_TIME)
+        if technique.pace < 1.0:  # so that a slower driver is slower on the limiter too
+            memory.speed_cap = lesser(
+                memory.speed_cap, known.profile[0].top_speed * math.sqrt(technique.pace)
+            )
         if memory.stopping:
             memory.speed_cap, memory.reversing = -0.1, 0.0
+    if memory.gear_wait >= 0.0:
+        time_the_controls(memory, senses, controls, step)
     follow_path(known, technique, memory, senses, controls, step)
     if memory.reversing > 0.0:
         back_away(known, memory, senses, controls)
@@ -47,10 +58,12 @@ def drive(
 
 
 @kernel
-def _caution(technique: Technique, memory: Memory) -> float:
-    """Off the racing line and in traffic, a driver keeps more grip in hand."""
+def _caution(profile: Profile, technique: Technique, memory: Memory) -> float:
+    """Off the racing line, in traffic or in a tricky car, a driver keeps more grip in hand."""
     off_line = lesser(abs(memory.side) + abs(memory.side_rate), 1.0)
-    return 1.0 - technique.off_line_caution * off_line - technique.traffic_caution * memory.crowded
+    kept = technique.off_line_caution * off_line + technique.traffic_caution * memory.crowded
+    kept += technique.tail_caution * profile.tail_risk
+    return eased(1.0 - kept, technique.delay_grip, memory)
 
 
 @kernel

@@ -3,15 +3,19 @@
 from typing import Annotated, NamedTuple
 
 from outbrake.core.kernels import entry_point, kernel, single
+from outbrake.core.maths import lerp
 from outbrake.core.records import Array
 from outbrake.core.signals import Controls, Senses
 from outbrake.driver.memory import Knowledge, Memory, Technique
 from outbrake.driver.plan import RACING_LINE
 from outbrake.driver.step import drive
+from outbrake.pilot.anticipation import Anticipation, anticipate, remember_steering
 from outbrake.sensing.pose import Pose, sort_along_track
 from outbrake.sensing.rivals import see_rivals
 from outbrake.track.locate import edges_at, locate
 from outbrake.track.sector import Sector
+
+STEADYING_TIME = single(0.07)  # s
 
 
 class Sample:
@@ -46,6 +50,9 @@ class Cockpit(NamedTuple):
     technique: Array[Technique]
     memory: Array[Memory]
     sample: Array[Sample]
+    perceived: Array[Senses]
+    anticipation: Array[Anticipation]
+    felt: Array[float]  # the two accelerations, steadied
 
 
 @entry_point
@@ -64,7 +71,21 @@ def take_step(known: Knowledge, cockpit: Cockpit, step: float) -> None:
         if cockpit.order[rank] == 0:
             see_rivals(cockpit.poses, cockpit.order, rank, cockpit.sectors, lap_length, senses)
     _note(cockpit.sample[0], known, memory, senses, cockpit.sectors[own.place.sector], own)
-    drive(known, cockpit.technique[0], memory, senses, cockpit.controls[0], single(step))
+    cockpit.perceived[0] = senses  # a copy: the bridge's own record stays as it was filled in
+    perceived, controls = cockpit.perceived[0], cockpit.controls[0]
+    _steady(cockpit.felt, perceived, single(step))
+    anticipate(cockpit.anticipation[0], known.profile[0], memory, perceived, single(step))
+    drive(known, cockpit.technique[0], memory, perceived, controls, single(step))
+    remember_steering(cockpit.anticipation[0], controls.steer)
+    cockpit.sample[0].controls = controls
+
+
+@kernel
+def _steady(felt: Array[float], senses: Senses, step: float) -> None:
+    """A rough road shakes the accelerations, and would shake the steering with them."""
+    share = step / (step + STEADYING_TIME)
+    felt[0] = senses.long_accel = lerp(felt[0], senses.long_accel, share)
+    felt[1] = senses.lateral_accel = lerp(felt[1], senses.lateral_accel, share)
 
 
 @kernel

@@ -5,16 +5,18 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from outbrake.core.records import Array, Floats
+from outbrake.core.records import Array, Floats, Integers
 from outbrake.core.settings import Settings
 from outbrake.line.model import Line
 from outbrake.pilot.cockpit import Sample
 
 POINT_SPACING = 2.5  # car lengths between the points at which trust is kept
 LEAST_DIP = 0.97  # of the speed before it; a smaller dip in speed is not a corner of its own
-EASY_ERROR, TOO_MUCH_ERROR = 0.15, 0.3  # car widths off the path
-TOO_MUCH_SLIDE = 0.22  # rad between where the car points and where it goes
-STEP_UP, STEP_DOWN, CRASH_STEP = 1.03, 0.97, 0.92
+EASY_ERROR, TOO_MUCH_ERROR = 0.3, 0.5  # car widths off the path
+LEAST_ROOM = 0.1  # car widths from the car's centre to the edge
+TOO_MUCH_SLIDE = 0.25  # rad between where the car points and where it goes
+STEP_UP, STEP_DOWN, CRASH_STEP = 1.025, 0.975, 0.92
+SLOWER = 1.004  # times a stretch's best time: trying harder has stopped paying
 LEAST_TRUST, MOST_TRUST = 0.4, 1.6
 
 
@@ -37,13 +39,21 @@ class Practice:
         )
         self.levels = np.ones(len(self.starts_m))
         self.ceilings = np.full(len(self.starts_m), MOST_TRUST)
+        self.best_levels = self.levels.copy()
+        self.best_times_s = np.full(len(self.starts_m), np.inf)
 
-    def _stretch_of(self, s_m: Floats) -> Floats:
+    def _stretch_of(self, s_m: Floats) -> Integers:
         return (np.searchsorted(self.starts_m, s_m, side="right") - 1) % len(self.starts_m)
 
     @property
     def trust(self) -> Floats:
         return self.levels[self._stretch_of(self.points_m)]
+
+    @property
+    def proven_trust(self) -> Floats:
+        """Each stretch as it was when it was driven fastest without trouble."""
+        proven = np.where(np.isfinite(self.best_times_s), self.best_levels, self.levels)
+        return np.minimum(proven, self.ceilings)[self._stretch_of(self.points_m)]
 
     def take_up(self, trust: Floats) -> None:
         along = np.interp(self.points_m, np.linspace(0, self.points_m[-1], len(trust)), trust)
@@ -58,21 +68,31 @@ class Practice:
         errors = np.abs(lap["error"]) / self.width_m
         slides = np.abs(lap["side_speed"]) / np.maximum(lap["speed"], 10.0)
         crashes = (lap["room"] < 0) | (np.diff(lap["damage"], prepend=lap["damage"][0]) > 0)
+        troubles = (errors > TOO_MUCH_ERROR) | (slides > TOO_MUCH_SLIDE)
+        troubles |= lap["room"] < LEAST_ROOM * self.width_m
+        times_s = np.bincount(stretches, minlength=len(before)) * np.diff(lap["time"]).mean()
         for stretch in np.unique(stretches):
             rows = np.flatnonzero(stretches == stretch)
             if lap["in_traffic"][rows].any() or errors[rows[0]] > 2 * TOO_MUCH_ERROR:
                 continue  # not this corner's doing
-            if crashes[rows].any() and errors[rows].max() > EASY_ERROR:
-                self._back_off(stretch, CRASH_STEP)
-            elif errors[rows].max() > TOO_MUCH_ERROR or slides[rows].max() > TOO_MUCH_SLIDE:
-                self._back_off(stretch, STEP_DOWN)
-            elif pushing and errors[rows].max() < EASY_ERROR:
-                self.levels[stretch] = min(self.levels[stretch] * STEP_UP, self.ceilings[stretch])
+            if troubles[rows].any() or crashes[rows].any():
+                bad = crashes[rows].any() and errors[rows].max() > EASY_ERROR
+                self._back_off(stretch, CRASH_STEP if bad else STEP_DOWN)
+            elif pushing:
+                self._press_on(stretch, times_s[stretch], easy=errors[rows].max() < EASY_ERROR)
         return bool((self.levels != before).any())
 
     def _back_off(self, stretch: int, step: float) -> None:
         self.ceilings[stretch] = max(self.levels[stretch] * STEP_DOWN, LEAST_TRUST)
         self.levels[stretch] = max(self.levels[stretch] * step, LEAST_TRUST)
+
+    def _press_on(self, stretch: int, time_s: float, *, easy: bool) -> None:
+        level, best = self.levels[stretch], self.best_levels[stretch]
+        if time_s <= self.best_times_s[stretch]:
+            self.best_times_s[stretch], self.best_levels[stretch] = time_s, level
+        elif time_s > SLOWER * self.best_times_s[stretch] and level > best * STEP_UP:
+            self.ceilings[stretch] = best
+        self.levels[stretch] = min(level * (STEP_UP if easy else 1), self.ceilings[stretch])
 
 
 def _braking_points(line: Line) -> Floats:

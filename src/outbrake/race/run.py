@@ -12,10 +12,13 @@ from outbrake.car.spec import Car
 from outbrake.core.clock import CONTROL_HZ
 from outbrake.core.errors import OutbrakeError
 from outbrake.core.files import PathLike
-from outbrake.core.records import Floats, new_table
+from outbrake.core.records import new_table
 from outbrake.core.settings import Settings, validated
 from outbrake.formats.cars import load_car
 from outbrake.formats.tracks import load_track
+from outbrake.line.model import Line
+from outbrake.race.calibration import calibrate
+from outbrake.race.lines import raced_line
 from outbrake.race.names import driver_name
 from outbrake.race.recording import FRAME_RATE_HZ, Frame
 from outbrake.race.results import CarResult, RaceResult
@@ -26,7 +29,6 @@ from outbrake.track.model import Track
 
 FIELD_SPREAD = 3.0  # points of level from the best driver in a field to the worst
 REACTION_RANGE_S = (0.18, 0.3)
-PACE_EXPONENT = 2.3  # lap time goes roughly as pace to the power of -1 over this
 TIME_ALLOWED = 1.5  # times the slowest driver's race alone
 EXTRA_TIME_S = 120.0
 MAX_FRAMES = 12_000_000  # of all cars together: about 1 GB
@@ -54,20 +56,30 @@ def run_race(
     level: float | None = None,
     grid: str = "fastest-first",
     threads: int | None = None,
+    line: PathLike | Line | None = None,
     record: bool = True,
     report: Report = lambda stage, fraction: None,
 ) -> RaceResult:
-    """Race a field of identical cars. A stage is one lap, whatever `laps` says."""
+    """Race a field of identical cars. A stage is one lap, whatever `laps` says.
+
+    `line` is the racing line to follow: a method's name, a file of points, or a `Line`.
+    """
     chosen = {"cars": cars, "laps": laps, "seed": seed, "level": level, "grid": grid}
     settings = validated(RaceSettings, {**chosen, "threads": threads}, "The race")
     track, car = track if isinstance(track, Track) else load_track(track), load_car(car)
     cars, laps = settings.cars, settings.laps if track.closed else 1
+    level, threads = settings.level, settings.threads
+    if track.closed and cars * car.body.length_m > track.length_m:
+        raise OutbrakeError(
+            f"{track.name}: {cars} cars would fill its {track.length_m:.0f} m. Race fewer cars."
+        )
     slots = grid_slots(track, cars, car.body.length_m, car.body.width_m)
     report("Planning the line", None)
-    prepared = Preparation(track, car, lanes=cars > 1)
+    raced = None if line is None else raced_line(track, car, line)
+    prepared = Preparation(track, car, lanes=cars > 1, line=raced)
     levels = np.linspace(0.0, FIELD_SPREAD, cars) + 100 if level is None else np.full(cars, level)
     report("Setting the reference lap", None)
-    reference_lap_s, paces = _calibrated(prepared, levels)
+    reference_lap_s, paces = calibrate(prepared, levels, exact=level is not None)
 
     random = np.random.default_rng(settings.seed)
     numbers = random.permutation(cars)  # of the cars, from the best driver's to the worst's
@@ -104,26 +116,6 @@ def run_race(
         origin_m=(float(origin.x), float(origin.y)),
         frames=frames[: session.frames_run],
     )
-
-
-def _calibrated(prepared: Preparation, levels: Floats) -> tuple[float, Floats]:
-    """The reference lap, and the pace that gives each level, from a few drivers lapping alone."""
-    tried = np.unique([1.0, *(100 / levels[[0, -1]]) ** PACE_EXPONENT])[::-1]
-    laps = 2 if prepared.track.closed else 1
-    world = World(prepared.track, [prepared.car], worlds=len(tried), threads=1)
-    session = Session(prepared, world, laps)
-    session.seats.techniques["pace"][:, 0] = tried
-    session.run(3 * laps * prepared.line.lap_time_s + EXTRA_TIME_S)
-    times = session.lap_times_s[:, 0, -1]
-    if np.isnan(times[0]):
-        stuck_m = world.state.poses["place"]["s"][0, 0]
-        raise OutbrakeError(
-            f"{prepared.track.name}: the {prepared.car.name} cannot get past {stuck_m:.0f} m, "
-            "where the road is too tight, steep or slippery for it. Choose another car."
-        )
-    gains = np.log(times[-1] / times[0]) / np.log(tried[-1]) if len(tried) > 1 else np.nan
-    exponent = -1 / gains if -1 < gains < -0.1 else PACE_EXPONENT
-    return float(times[0]), (100 / levels) ** exponent
 
 
 def _classified(session: Session, slot_of: np.ndarray) -> tuple[CarResult, ...]:

@@ -17,6 +17,7 @@ from outbrake.core.signals import Controls, Senses
 from outbrake.driver.memory import Knowledge, Memory, new_techniques
 from outbrake.driver.plan import plan_along, ways_for
 from outbrake.driver.profile import profile_of
+from outbrake.line.model import Line
 from outbrake.race.loop import Seats, run_frames
 from outbrake.race.recording import FRAME_RATE_HZ, Frame
 from outbrake.race.timing import Progress
@@ -30,10 +31,12 @@ FRAMES_PER_CALL = 50  # between looks at who has finished
 class Preparation:
     """What drivers work out before they go out in a car on a track."""
 
-    def __init__(self, track: Track, car: Car, *, lanes: bool = True) -> None:
+    def __init__(
+        self, track: Track, car: Car, *, lanes: bool = True, line: Line | None = None
+    ) -> None:
         self.track, self.car = track, car
         self.envelope: Envelope = envelope_of(car)
-        self.ways = ways_for(track, self.envelope, lanes=lanes)
+        self.ways = ways_for(track, self.envelope, lanes=lanes, line=line)
         self.line, plan = self.ways.line, plan_along(self.ways, self.envelope)
         profile = np.array([profile_of(car, self.envelope)])
         self.known = Knowledge(plan, profile, single(track.length_m), track.closed)

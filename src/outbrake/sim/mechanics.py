@@ -28,8 +28,8 @@ def take_controls(car: Vehicle, powertrain: Powertrain, controls: Controls) -> N
     dry = car.fuel <= 0.0 and car.fuel_per_joule > 0.0
     car.throttle = 0.0 if dry else clamp(controls.throttle, 0.0, 1.0)
 
-    gear = controls.gear
-    if gear != car.gear and -1 <= gear <= powertrain.gears:
+    gear = max(-1, min(controls.gear, powertrain.gears))
+    if gear != car.gear:
         ratio = powertrain.ratios[gear + 1]
         if car.gear != 0:
             car.shift_left = chassis.shift_time

@@ -56,9 +56,11 @@ class World:
             raise OutbrakeError(f"A simulation holds from 1 to {MAX_CARS:,} cars, not {count:,}.")
         if substeps < PHYSICS_HZ // CONTROL_HZ:
             raise OutbrakeError(f"Physics needs at least {PHYSICS_HZ // CONTROL_HZ} substeps.")
+        if spots and len(spots) != len(cars):
+            raise OutbrakeError(f"{len(cars)} cars need as many spots, not {len(spots)}.")
         self.track, self.cars = track, tuple(cars)
         self.threads = threads or os.cpu_count() or 1
-        self.controls = new_table(Controls, worlds, len(cars))
+        self._controls = new_table(Controls, worlds, len(cars))
         self._senses = new_table(Senses, worlds, len(cars))
         self.state = Worlds(
             sectors=track.sectors,
@@ -75,6 +77,14 @@ class World:
         for car, spot in enumerate(spots or grid_slots(track, len(cars), length, width)):
             self.place(car, spot)
 
+    @property
+    def controls(self) -> Table[Controls]:
+        return self._controls
+
+    @controls.setter
+    def controls(self, controls: Table[Controls]) -> None:
+        self._controls[:] = controls  # kernels do not check sizes, so the array itself must stay
+
     def _build_cars(self) -> None:
         poses, vehicles = self.state.poses, self.state.vehicles
         index = np.arange(math.prod(poses.shape)).reshape(poses.shape)
@@ -87,6 +97,10 @@ class World:
 
     def place(self, car: int, spot: Spot, speed_mps: float = 0.0) -> None:
         """Put a car of every world on a spot, rolling straight ahead in neutral."""
+        if not np.isfinite([spot.x_m, spot.y_m, spot.heading_rad, speed_mps]).all():
+            raise OutbrakeError(f"A car cannot be placed at {spot}, at {speed_mps} m/s.")
+        if not 0 <= spot.sector < len(self.track.sectors):
+            raise OutbrakeError(f"{self.track.name} has no sector {spot.sector}.")
         pose = self.state.poses[0, car]
         pose.x, pose.y, pose.place.sector = spot.x_m, spot.y_m, spot.sector
         pose.forward_x, pose.forward_y = math.cos(spot.heading_rad), math.sin(spot.heading_rad)
