@@ -14,7 +14,8 @@ T = TypeVar("T")
 
 OUT_OF_RACE = 0xFE  # bits of `CarState.state`; these are for a car that is being towed away
 FINISHED = 0x100
-RETIREMENTS = {0x200: "wrecked", 0x400: "out of fuel", 0x800: "timed out"}
+# The first that applies: TORCS marks every car that it tows away unbroken as out of fuel.
+RETIREMENTS = {0x800: "timed out", 0x200: "wrecked", 0x400: "out of fuel"}
 MAX_DAMAGE = 10_000  # points
 MODULE_SLOTS = 10  # drivers in one robot
 

@@ -88,7 +88,7 @@ class Robot:
         """Called once, with every car on the grid."""
 
     def drive(self, race: Race, car: CarState) -> None:
-        """Set the car's controls, or they stay as they were. Called in the countdown too."""
+        """Set all five controls; the brake starts on. Called in the countdown too."""
 
     def watch(self, race: Race) -> None:
         """Called at each step before anyone drives, even once this robot's car is out."""

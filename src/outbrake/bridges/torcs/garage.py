@@ -1,6 +1,7 @@
 """A TORCS car's setup: what its files allow to be changed, and TORCS's own setup files."""
 
 import difflib
+import logging
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -21,7 +22,8 @@ Setup = dict[str, float | str]  # in SI units, by section and name, as in "Rear 
 FUEL = "Car/initial fuel"
 FUEL_PER_KM = "outbrake private/fuel per km"  # litres; the load then follows the race's length
 SPARE_FUEL_SHARE, SPARE_FUEL_L = 0.05, 0.5
-ROUNDING = 2e-6  # TORCS converts units in float32, and refuses a value a hair past its limit
+ROUNDING = 2e-6  # share by which a change of units may take a value past its limit
+MOST_WARNINGS = 5
 
 
 class Allowance(NamedTuple):
@@ -31,6 +33,9 @@ class Allowance(NamedTuple):
     unit: str = ""  # in which the car's file gives it
     scale: float = 1.0  # of that unit, in SI
     choices: tuple[str, ...] = ()
+
+    def nearest(self, value: float) -> float:
+        return min(max(value, self.low), self.high)
 
 
 class Garage:
@@ -49,23 +54,36 @@ class Garage:
         return key in self.allowed and self.allowed[key].low < self.allowed[key].high
 
     def read(self, path: PathLike) -> Setup:
-        """A setup file, held to this car's limits. Other robots' private sections are left out."""
+        """A setup file, less other robots' private sections.
+
+        The files that come with TORCS often pass a car's limits, and TORCS holds them to those. So
+        do we, with a warning.
+        """
         setup: Setup = {}
+        faults = []
         for key, part, name in _values(read_params(path)):
             if key == FUEL_PER_KM:
                 setup[key] = part.positive(name)
             elif "private" not in key.lower():
-                is_text = key in self.allowed and isinstance(self.allowed[key].stock, str)
-                value = part.text(name) if is_text or key not in self.allowed else part.number(name)
-                setup |= self.checked({key: value}, part.values[name].place)
+                rule = self.allowed.get(key, Allowance(""))
+                value = part.text(name) if isinstance(rule.stock, str) else part.number(name)
+                if fault := self._fault(key, value):
+                    faults.append(f"{part.values[name].place}: {key!r:.80} {fault}")
+                if not isinstance(value, str):
+                    setup[key] = rule.nearest(value)
+                elif not fault:
+                    setup[key] = value
         if not setup:
-            raise OutbrakeError(f"{path}: changes nothing on a car. Give a TORCS setup file.")
+            nothing = f"{path}: changes nothing on a car. Give a TORCS setup file."
+            raise OutbrakeError(faults[0] if faults else nothing)
+        for fault in faults[:MOST_WARNINGS]:
+            logging.getLogger(__name__).warning("%s The nearest legal setup is used.", fault)
         return setup
 
-    def checked(self, setup: Setup, place: str = "The setup") -> Setup:
+    def checked(self, setup: Setup) -> Setup:
         for key, value in setup.items():
-            if problem := self._fault(key, value):
-                raise OutbrakeError(f"{place}: {key!r:.80} {problem}")
+            if fault := self._fault(key, value):
+                raise OutbrakeError(f"The setup: {key!r:.80} {fault}")
         return setup
 
     def _fault(self, key: str, value: float | str) -> str | None:
@@ -96,26 +114,16 @@ class Garage:
         if FUEL in setup or FUEL_PER_KM not in setup or not self.is_adjustable(FUEL):
             return setup
         needed = float(setup[FUEL_PER_KM]) * distance_m / 1000 * (1 + SPARE_FUEL_SHARE)
-        tank = self.allowed[FUEL]
-        return {**setup, FUEL: min(max(needed + SPARE_FUEL_L, tank.low), tank.high)}
+        return {**setup, FUEL: self.allowed[FUEL].nearest(needed + SPARE_FUEL_L)}
 
     def fit(self, setup: Setup, folder: Path) -> tuple[Path, Car]:
         """A setup file for the engine, and the car that results."""
-        changes = {
-            key: value if isinstance(value, str) else self._well_inside(key, value)
-            for key, value in setup.items()
-            if key in self.allowed and value != self.allowed[key].stock
-            if isinstance(value, str) or self.is_adjustable(key)
-        }
+        changes = {key: value for key, value in setup.items() if key in self.allowed}
         write_params(
             self._laid_over(Element("params", name="setup"), changes), folder / "setup.xml"
         )
         write_params(self._laid_over(_tree(self.file), changes), folder / self.file.name)
         return folder / "setup.xml", read_torcs_car(folder / self.file.name)
-
-    def _well_inside(self, key: str, value: float) -> float:
-        low, high = self.allowed[key].low, self.allowed[key].high
-        return min(max(value, low + ROUNDING * abs(low)), high - ROUNDING * abs(high))
 
     def _laid_over(self, root: Element, setup: Setup) -> Element:
         for key, value in setup.items():

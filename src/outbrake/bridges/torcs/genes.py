@@ -87,4 +87,4 @@ class Genes:
         """Within its limits, and to four figures in the unit that a saved setup shows."""
         allowance = self._garage.allowed[key]
         rounded = float(f"{value / allowance.scale:.4g}") * allowance.scale
-        return min(max(rounded, allowance.low), allowance.high)
+        return allowance.nearest(rounded)

@@ -18,6 +18,7 @@ from outbrake.race.recording import FRAME_RATE_HZ, Frame
 
 COMPACT = repack_fields(abi.layout_of(abi.CarState), recurse=True)  # 7% of the whole structure
 INTENTIONS = ("target_speed", "shift", "look_ahead", "state", "watching")
+UNKNOWN = ("tyre_temperature", "tyre_wear", "target_speed", "shift", "look_ahead")
 CRAWL_MPS = 3.0  # below which a tyre's slip means little
 
 
@@ -42,6 +43,8 @@ class Recorder:
         frames = new_table(Frame, *cars.shape)
         _fill_motion(frames, cars, np.array(self._late_s)[:, None])
         _fill_instruments(frames, cars, float(self._pilot.profile.peak_slip_angle))
+        for name in UNKNOWN:
+            frames[name] = np.nan
         frames["watching"], frames["lap"] = -1, cars["lap"].clip(1, race.event.laps)
         self._fill_intentions(frames[:, self._own_car], len(race.cars))
         frames["state"][cars["state"] & abi.FINISHED != 0] = State.FINISHED
