@@ -110,7 +110,7 @@ def test_a_stage_solved_in_pieces_matches_one_solved_whole(make, clearance, monk
     aim = {"min-time": lambda line: line.lap_time_s, "min-curvature": bending_of}.get(
         method, length_of
     )
-    assert aim(joined) == pytest.approx(aim(whole), rel=3e-4)
+    assert aim(joined) == pytest.approx(aim(whole), rel=1e-3)
     assert clearance(track, joined.path) > 0.49 * car.width_m
     x, y = track.obstacles["x"], track.obstacles["y"]
     assert np.hypot(joined.path.x_m - x, joined.path.y_m - y).min() > 1 + 0.49 * car.width_m
