@@ -93,7 +93,7 @@ def test_total_width_heights_and_banking(saved):
         (table("{0},{1},{2}", header="x,y,z\n"), "how wide the road is"),
         (table("{0},{1},{2}", header="x_ft,y_ft,width_ft\n"), "x_ft.* are not known"),
         (table(header="x,y,width,Width\n"), "two columns for width"),
-        pytest.param("0,0,5,5\n" * 300_000, "limit of 260,000 lines", id="too long"),
+        pytest.param("0,0,5,5\n" * 300_000, "limit of 250,000 lines", id="too long"),
     ],
 )
 def test_faults_are_named(saved, text, message):

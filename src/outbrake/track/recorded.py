@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import shapely
 
-from outbrake.core.records import Floats, Integers
+from outbrake.core.records import Floats
 from outbrake.track import denoise
 from outbrake.track.curves import (
     blurred_rows,
@@ -88,25 +88,24 @@ def _laps(curve: Floats, width: float, reach: float) -> list[Floats]:
         return []
     usual = np.sort(lengths)[(len(lengths) - 1) // 2]
     laps = [
-        curve[start : end + 1]
+        rows_at(curve, np.linspace(start, end, round(end - start) + 2))
         for start, end in itertools.pairwise(passes)
         if abs(end - start - usual) <= LAP_SPREAD * usual
     ]
     return laps[:MAX_LAPS] if usual * denoise.STEP > MIN_LAP else []
 
 
-def _passes(curve: Floats, ahead: Floats, anchor: int, reach: float) -> Integers:
-    """Where the curve crosses the road's width at one of its points, going the same way."""
+def _passes(curve: Floats, ahead: Floats, anchor: int, reach: float) -> Floats:
+    """Fractional row numbers at which the curve passes one of its points, going the same way."""
     apart = curve - curve[anchor]
     past = dot(apart, ahead[anchor])
     near = (norm(apart) < reach) & (dot(ahead, ahead[anchor]) > SAME_WAY)
     return np.array(
         [
-            start + np.argmin(np.abs(past[start:stop]))
+            np.interp(0.0, past[start:stop], np.arange(start, stop))
             for start, stop in runs_of(near.astype(np.int64))
             if past[start] <= 0 <= past[stop - 1]
-        ],
-        np.int64,
+        ]
     )
 
 
@@ -120,7 +119,9 @@ def _averaged(laps: list[Floats], width: float) -> Floats:
         beside.append(rows_at(loop, blurred_rows(index[:, None], 1 / denoise.STEP, False)[:, 0]))
     middle = np.sort(beside, axis=0)[len(laps) // 3 : len(laps) - len(laps) // 3].mean(axis=0)
     middle[-1] = middle[0]
-    return blurred_rows(middle, LAP_SMOOTHING / denoise.STEP, True)
+    sigma = LAP_SMOOTHING / denoise.STEP
+    smooth = blurred_rows(middle, sigma, True)
+    return smooth + blurred_rows(middle - smooth, sigma, True)  # so that bends do not shrink
 
 
 def _started_near(loop: Floats, point: Floats) -> Floats:
