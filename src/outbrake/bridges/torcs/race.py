@@ -27,6 +27,7 @@ from outbrake.race.results import RaceResult
 from outbrake.race.run import Report
 
 MAX_RECORDED_CAR_LAPS = 2000  # about 1 GB on a long track
+LEAST_TELLING_MPS = 10.0  # a car that never went faster has shown nothing
 EXPLORING_LAPS = 30  # more than fit in the time on any track; the pilot stops when it is done
 
 
@@ -138,10 +139,10 @@ def learn_torcs_car(
     name = event.entrants[0].car
     with Host(PILOT_MODULE) as host:
         stint = run_stint(host, event, _orders(name, setup).but(exploring=True), options.time_limit)
-    if stint.debrief.learned is None:
+    if stint.debrief.learned is None or stint.own.top_speed_mps < LEAST_TELLING_MPS:
         raise OutbrakeError(
-            f"{event.track}: {name} was {stint.own.retired or 'flagged off'} before it had been "
-            "learned. Try a wider track with a long straight."
+            f"{event.track}: {name} could not be learned "
+            f"({stint.own.retired or 'it hardly moved'}). Try a wider track with a long straight."
         )
     return stint.debrief.learned.model_copy(update={"name": name})
 
