@@ -20,10 +20,14 @@ if TYPE_CHECKING:
     from outbrake.core.errors import OutbrakeError as OutbrakeError
     from outbrake.formats.cars import load_car as load_car
     from outbrake.formats.cars import load_envelope as load_envelope
+    from outbrake.formats.learned_car import read_learned_car as read_learned_car
+    from outbrake.formats.learned_car import write_learned_car as write_learned_car
     from outbrake.formats.lines.files import read_line as read_line
     from outbrake.formats.lines.files import write_line as write_line
     from outbrake.formats.track_writer import write_track as write_track
     from outbrake.formats.tracks import load_track as load_track
+    from outbrake.pilot.explorer import Explorer as Explorer
+    from outbrake.pilot.pilot import Pilot as Pilot
     from outbrake.race.run import run_race as run_race
     from outbrake.report.comparison import plot_comparison as plot_comparison
     from outbrake.report.plots import plot_line as plot_line
@@ -35,7 +39,9 @@ if TYPE_CHECKING:
     from outbrake.track.pace_notes import pace_notes as pace_notes
 
 _HOMES = {
+    "Explorer": "pilot.explorer",
     "OutbrakeError": "core.errors",
+    "Pilot": "pilot.pilot",
     "World": "sim.world",
     "animate_relaxation": "api",
     "compare_lines": "api",
@@ -54,7 +60,9 @@ _HOMES = {
     "plot_track": "report.plots",
     "race_torcs": "bridges.torcs.race",
     "read_line": "formats.lines.files",
+    "read_learned_car": "formats.learned_car",
     "run_race": "race.run",
+    "write_learned_car": "formats.learned_car",
     "serve_scr": "bridges.scr.server",
     "show_lfs_controls": "bridges.lfs.drive",
     "write_line": "formats.lines.files",

@@ -54,6 +54,24 @@ def test_cars_that_the_driver_was_not_tuned_on(inputs, name, scales, driven):
     assert_fast_and_on_the_road(load_track(inputs / "figure_eight.csv"), car, 0.06)
 
 
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"tyres": {"grip_rear": 1.35}, "body": {"front_weight": 0.42}},
+        {"aero": {"front_downforce": 0.55}},
+        {"brakes": {"front_bias": 0.5}},
+        {
+            "tyres": {"grip_front": 0.95, "grip_rear": 0.95},
+            "aero": {"downforce_area_m2": 0},
+            "body": {"cg_height_m": 0.52, "front_weight": 0.52},
+        },
+    ],
+    ids=["loose tail", "front wing", "rear brakes", "road car"],
+)
+def test_badly_balanced_cars(changes):
+    assert_fast_and_on_the_road(load_track("highmoor"), altered("gt", **changes), 0.06)
+
+
 def test_obstacles_are_driven_round_at_speed():
     posts = tuple(Post(at_m=300 + 150 * n, offset_m=(-1) ** n, radius_m=1.5) for n in range(4))
     walls = Verge(runoff_m=0, kerb_m=0)

@@ -69,8 +69,9 @@ def test_results_agree_with_the_recording(inputs):
 
 
 @pytest.mark.parametrize("level", [100, 104, 125, 150])
-def test_level_is_a_percentage_of_the_reference_lap(level):
-    race = run_race("corkwood", cars=1, laps=2, level=level, record=False)
+@pytest.mark.parametrize(("track", "car"), [("corkwood", "gt"), ("thunderbowl", "kart")])
+def test_level_is_a_percentage_of_the_reference_lap(track, car, level):
+    race = run_race(track, car, cars=1, laps=2, level=level, record=False)
     achieved = 100 * race.results[0].lap_times_s[1] / race.reference_lap_s
     assert achieved == pytest.approx(level, abs=0.5)
 

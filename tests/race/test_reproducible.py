@@ -23,7 +23,8 @@ def test_recorded_controls_alone_reproduce_a_race_exactly(prepared):
     raced, replayed = (
         Session(prepared, World(prepared.track, [prepared.car] * 12), laps=10) for _ in range(2)
     )
-    raced.seats.techniques["pace"] = np.linspace(0.8, 1.6, 12)  # those at the back will crash
+    raced.seats.techniques["pace"] = np.linspace(0.7, 1.0, 12)
+    raced.seats.techniques["following_time"][0, -3:] = -1  # so that there is contact to reproduce
     tape = new_table(Controls, 60 * 50, 12)
     raced.run(60, tape=tape)
     assert raced.seats.progress["laps_done"].min() >= 1

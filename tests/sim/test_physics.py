@@ -20,7 +20,7 @@ from proving import (
     straight_line_limit,
 )
 
-from outbrake import World, load_car
+from outbrake import OutbrakeError, World, load_car
 from outbrake.sim.world import WHEELS
 from outbrake.track.model import Pose
 from outbrake.track.outline import Stretch
@@ -233,6 +233,18 @@ def test_slipstream_helps_only_the_car_right_behind():
     leader, towed, beside = world.get("speed")[0]
     assert towed > leader + 0.25
     assert beside == pytest.approx(leader, abs=0.01)
+
+
+def test_misuse_is_refused_rather_than_reaching_the_kernels():
+    track, car = straight(1000, 8), load_car()
+    world = World(track, [car])
+    with pytest.raises(ValueError, match="broadcast"):
+        world.controls = np.zeros((1000, 2), world.controls.dtype)
+    for spot in Pose(math.nan, 0.0, 0.0, 0), Pose(0.0, 0.0, 0.0, -5):
+        with pytest.raises(OutbrakeError):
+            world.place(0, spot)
+    with pytest.raises(OutbrakeError, match="spots"):
+        World(track, [car] * 2, spots=[Pose(0.0, 0.0, 0.0, 0)])
 
 
 @given(name=st.sampled_from(CARS), seed=st.integers(0, 2**32))

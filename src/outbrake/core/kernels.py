@@ -35,6 +35,15 @@ class _InnerKernel(CPUDispatcher):  # type: ignore[misc]
         return self.py_func(*arguments, **named)
 
 
+class _Stage(_InnerKernel):
+    def add_overload(self, compiled: Any) -> None:
+        super().add_overload(compiled)
+        # Inlined, its arithmetic would be rearranged differently for each caller.
+        compiled.library.get_function(compiled.fndesc.mangled_name).add_function_attribute(
+            "noinline"
+        )
+
+
 def _with_single_literals(function: F) -> F:
     def narrowed(constant: object) -> object:
         if isinstance(constant, tuple):
@@ -59,7 +68,7 @@ def double_kernel(function: F) -> F:
 def stage(function: F) -> F:
     """An inner kernel that stays a function of its own, so that every caller runs the same code."""
     options = {**_INNER_OPTIONS, "forceinline": False}
-    return cast(F, _InnerKernel(_with_single_literals(function), targetoptions=options))
+    return cast(F, _Stage(_with_single_literals(function), targetoptions=options))
 
 
 def entry_point(function: F) -> F:

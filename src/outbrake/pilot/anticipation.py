@@ -56,7 +56,8 @@ def anticipate(
     before = state.side_speed, state.yaw_rate
     state.side_speed, state.yaw_rate = side_speed, yaw_rate
     grip = memory.cornering_limit
-    if steps == 0 or speed * profile.peak_slip_angle < 2.0 * grip * step:
+    slowest = greater(3.0 * grip * step / profile.peak_slip_angle, profile.crawl_speed)
+    if steps == 0 or step == 0.0 or speed < slowest:
         return  # too slow for the model to be stable, and for a delay to matter
 
     oldest = state.newest + HISTORY - steps

@@ -84,7 +84,9 @@ class Explorer(Pilot):
         if clock < WEAVE_S:
             angle = WEAVE_MPS2 * (self.car.wheelbase_m / max(self.senses.speed**2, 30) + 0.003)
             wave = math.sin(math.tau * WEAVE_HZ * clock)
-            controls.steer += wave * angle / self.profile.steering_lock
+            controls.steer = np.clip(
+                controls.steer + wave * angle / self.profile.steering_lock, -1, 1
+            )
         self.log[self.logged - 1].controls = controls
         if clock > self._refit_at_s and not self._testing_s:
             self._refit_at_s = clock + REFIT_S

@@ -20,6 +20,7 @@ LONGEST_LAG_S = 0.3
 PEAK_ANGLES = np.radians(np.geomspace(3.5, 16, 28))
 DOWNFORCE_GAINS = np.append(0, np.geomspace(0.02, 4, 32))  # load gained at the fastest speed seen
 CORNERING_OVER_BRAKING = 0.95  # typical; it stands in for the limit until corners have shown it
+PAST_THE_PEAK = 1.15  # steering a little past the peak costs little, and short of it much
 LOCKING_SLIP = 0.25
 
 
@@ -138,7 +139,7 @@ def fit_tyres(trace: Trace, car: LearnedCar) -> tuple[Figures, float]:
     if rows.sum() < LEAST_ROWS:
         return {"cornering_mps2": guess}, 0.0
 
-    # Brake tests are the same tyres under the same downforce, so they join in as points at the peak.
+    # Brake tests are the same tyres under the same downforce, so they join in at the peak.
     peaks, slowing, _ = braking_peaks(trace, car)
     downforces = DOWNFORCE_GAINS[:, None] * GRAVITY / speed.max() ** 2
     loads = trace.load(downforces)
@@ -154,7 +155,7 @@ def fit_tyres(trace: Trace, car: LearnedCar) -> tuple[Figures, float]:
     angle, wing = np.unravel_index(np.argmin(misses), misses.shape)
     figures = {
         "cornering_mps2": float(grips[angle, wing]),
-        "peak_slip_angle_deg": math.degrees(PEAK_ANGLES[angle]),
+        "peak_slip_angle_deg": math.degrees(PEAK_ANGLES[angle]) * PAST_THE_PEAK,
         "downforce_pm": float(downforces[wing, 0]),
     }
     return figures, float(np.quantile(lateral[rows] / loads[wing, rows], 0.9) / grips[angle, wing])
