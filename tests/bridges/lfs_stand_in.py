@@ -251,10 +251,11 @@ class StandIn(threading.Thread):
             for key in [key for key, tick in racer.expiry.items() if tick <= self.ticks]:
                 racer.inputs[key] = AT_REST[key]
             racer.late = dict(racer.inputs)
-        self.world.step()
-        self.world.senses()
         self.ticks += 1
         self.driven_ticks += any(racer.taken for racer in self.racers)
+        if self.driven_ticks:  # or the tyres would cool for as long as the bridge takes to plan
+            self.world.step()
+        self.world.senses()
         for racer in self.racers:
             senses, place = self.senses[racer.index], self.world.state.poses[0, racer.index].place
             if senses.s < racer.s - self.track.length_m / 2:

@@ -31,18 +31,17 @@ class WheelGuess:
     def fill(self, senses: Senses, inputs: Inputs, front_drive: float, step_s: float) -> None:
         """Amend rolling wheels, given the inputs of the step before."""
         speed, gear = float(senses.speed), int(senses.gear)
-        self._engaged_s = self._engaged_s + step_s if inputs.clutch == 0 and gear > 0 else 0.0
+        self._engaged_s = self._engaged_s + step_s if inputs.clutch == 0 and gear else 0.0
         self._watch_brakes(inputs, -float(senses.long_accel))
-        if speed < LEAST_SPEED_MPS:
-            return
-        if self._locked:
+        if self._locked and speed > LEAST_SPEED_MPS:
             senses.wheel_speeds[0] = senses.wheel_speeds[1] = LOCKED_SPEED * speed
-        elif self._engaged_s > ENGAGED_S and inputs.throttle > 0 and senses.long_accel > 0:
-            self._note_ratio(gear, float(senses.rpm) / speed)
-            if gear in self._rpm_per_mps:
-                spin = max(float(senses.rpm) / self._rpm_per_mps[gear] - speed, 0.0)
+        elif self._engaged_s > ENGAGED_S and inputs.throttle > 0:
+            if gear > 0 and speed > LEAST_SPEED_MPS and senses.long_accel > 0:
+                self._note_ratio(gear, float(senses.rpm) / speed)
+            if rpm_per_mps := self._rpm_per_mps.get(abs(gear)):  # reverse is geared like first
+                spin = max(float(senses.rpm) / rpm_per_mps - abs(speed), 0.0)
                 for wheel in (0, 1) if front_drive == 1 else (2, 3):
-                    senses.wheel_speeds[wheel] += spin
+                    senses.wheel_speeds[wheel] += spin if gear > 0 else -spin
 
     def gently(self, inputs: Inputs, step_s: float) -> Inputs:
         """Spin cannot be told from gearing until the car has once pulled away without any."""
