@@ -63,10 +63,10 @@ def _points_along(draft: Draft, start_m: float) -> Floats:
     counts = np.insert(np.cumsum(density[1:] * draft.node_m[1]), 0, 0.0)
     evenly = np.linspace(0.0, counts[-1], round(counts[-1]), endpoint=False)
     evenly = (evenly + np.interp(start_m, draft.node_m, counts)) % counts[-1]
-    return np.interp(evenly, counts, draft.node_m)
+    return np.asarray(np.interp(evenly, counts, draft.node_m))
 
 
 def _joined(values: Floats) -> Floats:
     """With the two ends drawn together over a few knots."""
     fading = (1 - np.arange(len(values)) / 8).clip(0)
-    return values + (values[-1] - values[0]) / 2 * (fading - fading[::-1])
+    return np.asarray(values + (values[-1] - values[0]) / 2 * (fading - fading[::-1]))

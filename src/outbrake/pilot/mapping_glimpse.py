@@ -9,10 +9,12 @@ from outbrake.core.records import Array, Double
 from outbrake.core.signals import Senses
 
 # To the left of the nose. Near the middle they are close together, to see far down a straight.
-RAY_ANGLES_DEG = (75, 55, 40, 28, 19, 12, 7, 3.5, 1.5, 0, -1.5, -3.5, -7, -12, -19, -28, -40, -55, -75)  # fmt: skip
+_LEFT_DEG = (75, 55, 40, 28, 19, 12, 7, 3.5, 1.5)
+RAY_ANGLES_DEG = (*_LEFT_DEG, 0, *(-angle for angle in reversed(_LEFT_DEG)))
 RAY_ANGLES = np.radians(RAY_ANGLES_DEG)
 RAYS = len(RAY_ANGLES_DEG)
 BEARINGS = 36
+SLICE = 2 * np.pi / BEARINGS
 
 
 class Glimpse:
@@ -31,7 +33,7 @@ class Glimpse:
     clearance: float  # m from the road up to the body
     steer: float  # the control that has led up to this moment
     ranges: Annotated[Array[float], (RAYS,)]  # m to the road's edge; negative for no reading
-    # m to the nearest car's centre in each slice, clockwise from straight behind; infinite for none.
+    # m to the nearest car in each slice, clockwise from straight behind; infinite for none.
     nearest: Annotated[Array[float], (BEARINGS,)]
 
 

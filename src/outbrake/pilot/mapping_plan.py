@@ -35,8 +35,8 @@ ROUNDS = (
     Round(2, rays.MOST_KNOTS, 0.007),
 )
 NOISY = 0.02  # of a reading; then twice as many glimpses are used
-FIRST_DRIFT, LEAST_DRIFT = 0.01, 2e-4  # rad that the car's sense of turning may be out at a knot
-FIRST_FLARE, LEAST_FLARE = 0.02, 3e-4  # by which a half width may change per metre
+FIRST_DRIFT, LEAST_DRIFT = 0.005, 4e-4  # rad that the car's sense of turning may be out at a knot
+FIRST_FLARE, LEAST_FLARE = 0.04, 3e-4  # by which a half width may change per metre
 NEIGHBOURS = 7  # knots over which those two are judged
 MEDIAN_OF_SECOND_DIFFERENCE = 0.6745 * 6**0.5  # in standard deviations
 
@@ -75,7 +75,7 @@ class Draft:
     def fit(self) -> None:
         for number, one in enumerate(ROUNDS):
             self._improve(self._readings(one), closing=number > 1)
-            self._drift_doubt = _typical(np.diff(self._drift), LEAST_DRIFT)
+            self._drift_doubt = _typical(np.diff(self._drift), LEAST_DRIFT).clip(max=FIRST_DRIFT)
             self._flare_doubt = _typical(np.diff(self.widths), LEAST_FLARE * self.spacing)
             self._trace()
 
@@ -106,7 +106,7 @@ class Draft:
         row = np.zeros(rays.BAND, np.int64), np.zeros(rays.BAND)
         normal = rays.Normal(np.zeros((size, rays.BAND)), np.zeros(size), *row)
         trust = rays.Trust(self.spacing, float(one.knots), self._noise, one.blur * self.spacing)
-        rays.weigh_rays(lap.log[rows], views, nodes, trust, normal)  # type: ignore[arg-type]
+        rays.weigh_rays(lap.log[rows], views, nodes, trust, normal)
         return normal
 
     def _improve(self, normal: rays.Normal, *, closing: bool) -> None:
@@ -167,7 +167,7 @@ def _noise_in(readings: Floats) -> float:
 
 
 def _typical(steps: Floats, least: float) -> Floats:
-    return np.sqrt(np.abs(uniform_filter1d(steps**2, NEIGHBOURS)) + least**2)
+    return np.asarray(np.sqrt(np.abs(uniform_filter1d(steps**2, NEIGHBOURS)) + least**2))
 
 
 def _hold_steady(normal: rays.Normal, unknown: int, values: Floats, weights: Floats) -> None:

@@ -19,6 +19,7 @@ STRIDE = 2  # nodes from one that is tried as a ray's end to the next
 MOST_KNOTS = 18  # that a ray may span
 BAND = UNKNOWNS * (MOST_KNOTS + 3)
 GRAZING = 0.05  # sine of the least angle at which a ray is trusted to meet an edge
+HAIRPIN_BLUR = 0.5  # knot spacings; an edge is vague where the road is as wide as its bend
 OUTLIER = 3.0  # standard deviations at which a reading counts for half
 
 
@@ -106,11 +107,14 @@ def _weigh_ray(
     x, y = near_x + share * (far_x - near_x), near_y + share * (far_y - near_y)
     expected = (x - view.x) * cos + (y - view.y) * sin
     sine = (before - after) / math.hypot(far_x - near_x, far_y - near_y)
+    onwards = (far_x - near_x) * far.forward_x + (far_y - near_y) * far.forward_y
+    tightness = 1 - onwards / (trust.spacing * STRIDE / NODES_PER_KNOT)  # half width over radius
     if abs(sine) > GRAZING and expected > 0:
         miss = (glimpse.ranges[ray] - expected) * sine  # m by which the edge lies further left
         variance = (trust.noise * expected * sine) ** 2 + trust.blur**2
+        variance += (HAIRPIN_BLUR * trust.spacing * tightness**3) ** 2
         end = (node - STRIDE * (1 - share)) / NODES_PER_KNOT
-        count = _fill_row(glimpse, view, nodes, far, side, end, trust.spacing, normal)
+        count = _fill_row(view, nodes, far, side, end, trust.spacing, normal)
         _add_row(normal, count, miss, 1 / (variance + (miss / OUTLIER) ** 2))
 
 
@@ -123,7 +127,6 @@ def _hat_area(place: float) -> float:
 
 @double_kernel
 def _fill_row(
-    glimpse: Glimpse,
     view: View,
     nodes: Array[Node],
     hit: Node,
@@ -142,15 +145,12 @@ def _fill_row(
         columns[index] = UNKNOWNS * knot + HEADING
         values[index] = area * _alignment(nodes[knot * NODES_PER_KNOT], hit)
         lever += values[index]
-    shift = glimpse.across * _alignment(nodes[own * NODES_PER_KNOT], hit)
     for step in range(2):
         own_share, far_share = 1 - abs(view.knot - own - step), 1 - abs(end - far - step)
         values[own + step - first] -= lever * own_share  # the car turns with the road under it
-        columns[count] = UNKNOWNS * (own + step) + (LEFT if glimpse.across > 0 else RIGHT)
-        columns[count + 1] = UNKNOWNS * (far + step) + side
-        values[count] = -shift * own_share
-        values[count + 1] = far_share if side == LEFT else -far_share
-        count += 2
+        columns[count] = UNKNOWNS * (far + step) + side
+        values[count] = far_share if side == LEFT else -far_share
+        count += 1
     return count
 
 

@@ -16,11 +16,12 @@ from outbrake.core.records import Floats
 from outbrake.driver.profile import Profile
 from outbrake.pilot.mapping_plan import Draft
 from outbrake.pilot.mapping_rays import NODES_PER_KNOT
+from outbrake.pilot.scout import WEAVE_LENGTH
 
 # The least that each kind of equation is doubted, and the doubt that the fit starts with.
-LEAST_RIPPLE, FIRST_RIPPLE = 2e-4, 1e-3  # third difference of the height, in knot spacings
+LEAST_RIPPLE, FIRST_RIPPLE = 1e-4, 1e-4  # third difference of the height, in knot spacings
 LEAST_PULL, FIRST_PULL = 0.01, 0.03  # in g
-LEAST_TWIST, FIRST_TWIST = 1e-3, 5e-3  # change of tilt from knot to knot
+LEAST_TWIST, FIRST_TWIST = 2e-3, 1e-2  # change of tilt from knot to knot
 USUAL_TILT, STEEPEST_TILT = 0.5, 1.0  # rise per metre across
 ROUNDS = 3
 NEIGHBOURS = 9  # knots over which a doubt is judged
@@ -32,9 +33,13 @@ def relief_of(draft: Draft, profile: Profile) -> tuple[Floats, Floats]:
     times = np.cumsum(log["step"], dtype=float)
     heights = cumulative_trapezoid(log["rise"], times, initial=0) - log["clearance"]
     heights, offsets = _at_knots(draft, heights), _at_knots(draft, draft.offsets)
-    tilt = _tilt(heights / draft.spacing, offsets / draft.spacing, *_slip(draft, times, profile))
+    lagging = _at_knots(draft, log["rise"] * log["step"].mean())  # what a step's delay would add
+    climbs = np.array([heights, offsets, lagging])[:, :-1] / draft.spacing
+    tilt, lag = _tilt(climbs, *_slip(draft, times, profile))
+    heights -= np.append(tilt, tilt[0]) * offsets + lag * lagging
+    # A ripple in time with the weave would be a row of humps at the road's edges.
+    tilt = uniform_filter1d(tilt, round(WEAVE_LENGTH / 2), mode="wrap")
     tilt = np.append(tilt, tilt[0]).clip(-STEEPEST_TILT, STEEPEST_TILT)
-    heights -= tilt * offsets
     return heights - np.linspace(heights[0], heights[-1], len(heights)), tilt
 
 
@@ -61,21 +66,22 @@ def _slip(draft: Draft, times: Floats, profile: Profile) -> tuple[Floats, Floats
     return _at_knots(draft, accel)[:-1], signs[:-1]
 
 
-def _tilt(heights: Floats, offsets: Floats, accel: Floats, signs: Floats) -> Floats:
-    """Least squares for the tilts and the blend, trusting each equation as its neighbours fit."""
-    count, blend = signs.shape
+def _tilt(climbs: Floats, accel: Floats, signs: Floats) -> tuple[Floats, float]:
+    """Fit the tilts, the blend and the lag. Each equation is trusted as others near it fit."""
+    (count, blend), (heights, offsets, lagging) = signs.shape, climbs
     ripple = sparse.diags_array([-1.0, 3, -3, 1], offsets=range(4), shape=(count - 3, count))
     twist = sparse.diags_array([-1.0, 1, 1], offsets=[0, 1, 1 - count], shape=(count, count))
     same = sparse.eye_array(count)
-    blocks = [[ripple @ sparse.diags_array(offsets[:-1]), None], [-same, signs], [twist, None]]
+    rising = [ripple @ sparse.diags_array(offsets), None, (ripple @ lagging)[:, None]]
+    blocks = [rising, [-same, signs, None], [twist, None, None]]
     rows = sparse.block_array(blocks, format="csr")
-    wanted = np.concatenate([ripple @ heights[:-1], accel, np.zeros(count)])
+    wanted = np.concatenate([ripple @ heights, accel, np.zeros(count)])
     sizes = count - 3, count, count
     least = np.repeat([LEAST_RIPPLE, LEAST_PULL, LEAST_TWIST], sizes)
     variances = np.repeat([FIRST_RIPPLE, FIRST_PULL, FIRST_TWIST], sizes) ** 2
-    modest = sparse.diags_array(np.repeat([USUAL_TILT**-2, 1e-2], [count, blend]))
+    modest = sparse.diags_array(np.repeat([USUAL_TILT**-2, 1e-2, 1], [count, blend, 1]))
     for _ in range(ROUNDS):
         weighted = rows.T @ sparse.diags_array(1 / variances)
         solved = spsolve((weighted @ rows + modest).tocsc(), weighted @ wanted, "NATURAL")
         variances = np.abs(uniform_filter1d((rows @ solved - wanted) ** 2, NEIGHBOURS)) + least**2
-    return np.asarray(solved[:count])
+    return solved[:count], float(solved[-1])

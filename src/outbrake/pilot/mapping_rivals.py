@@ -9,13 +9,12 @@ import math
 from outbrake.core.kernels import double_kernel, entry_point
 from outbrake.core.maths import clamp
 from outbrake.core.records import Array, Double
-from outbrake.pilot.mapping_glimpse import BEARINGS, Glimpse
+from outbrake.pilot.mapping_glimpse import BEARINGS, SLICE, Glimpse
 from outbrake.pilot.mapping_pose import put_on_track
 from outbrake.sensing.pose import Pose
 from outbrake.track.locate import edges_at, position_in
 from outbrake.track.sector import NO_SECTOR, Sector
 
-SLICE = math.tau / BEARINGS
 SIGHT = 70.0  # half lengths of a car
 RANGE_NOISE = 0.02  # of the distance
 ACCEL_NOISE = 30.0  # m²/s³: how quickly a rival's speed becomes unknown
@@ -164,7 +163,7 @@ def _nearest_sector(sectors: Array[Sector], start: int, x: float, y: float, reac
             away = ((entry.x + exit.x) / 2 - x) ** 2 + ((entry.y + exit.y) / 2 - y) ** 2
             if away < least:
                 best, least = index, away
-            walked += (exit.s - entry.s) * (index != start or walked > 0) + 1e-9
+            walked += (exit.s - entry.s) * (index != start)
             index = sectors[index].next if direction else sectors[index].previous
     return best
 

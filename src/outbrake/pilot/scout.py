@@ -15,6 +15,7 @@ from outbrake.pilot.mapping_glimpse import (
     BEARINGS,
     RAY_ANGLES,
     RAYS,
+    SLICE,
     Glimpse,
     read_instruments,
 )
@@ -27,7 +28,6 @@ PLACE_RATE, HEADING_RATE, BEND_RATE = 1.5, 6.0, 1.5  # 1/s at which each error i
 STEEPEST_APPROACH = 0.35  # rad
 SIGHT_LAG_S, WIDTH_LAG_S, LANE_LAG_S = 0.1, 0.5, 0.7
 STALL_S, REVERSING_S = 1.5, 2.0
-SLICE = math.tau / BEARINGS
 
 
 class Scout:
@@ -55,6 +55,7 @@ def scout_step(
     _work_pedals(profile, glimpse, controls, cap - glimpse.speed, turning, slow)
     controls.gear, controls.clutch, controls.handbrake = choose_gear(profile, senses), 0.0, 0.0
     _get_unstuck(scout, glimpse, controls, slow)
+    glimpse.steer = controls.steer  # for the next one
 
 
 @double_kernel

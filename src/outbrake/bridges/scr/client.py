@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import math
+import operator
 import select
 import socket
 import sys
@@ -10,6 +11,7 @@ import time
 from array import array
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from pydantic import Field
@@ -21,6 +23,7 @@ from outbrake.bridges.scr.text import Message
 from outbrake.bridges.scr.units import Gauge, convert
 from outbrake.car.learned import LearnedCar
 from outbrake.car.spec import Car
+from outbrake.core.calls import bound
 from outbrake.core.errors import OutbrakeError
 from outbrake.core.files import PathLike, read_text
 from outbrake.core.records import new_records
@@ -35,10 +38,11 @@ from outbrake.track.model import Track
 
 HELLO = b"%b(init %b)" % (protocol.HELLO, b" ".join(b"%g" % -angle for angle in RAY_ANGLES_DEG))
 ACTION = b"(accel %.4f)(brake %.4f)(gear %d)(steer %.5f)(clutch %.3f)(focus 360)(meta 0)"
+IN_ACTION_ORDER: Any = operator.itemgetter("throttle", "brake", "gear", "steer", "clutch")
 ON_THE_GRID = ACTION % (0, 1, 0, 0, 0)
 NEEDED = ("angle", "cur_lap_time", "dist_from_start", "gear", "speed_x", "track", "track_pos")
 NEEDED_BITS = sum(1 << list(Readings.__annotations__).index(name) for name in NEEDED)
-HELLO_EVERY_S = 0.25
+HELLO_EVERY_S, FAREWELL_S = 0.25, 2.0
 SWITCH_INTERVAL_S = 1e-4  # for which the mapping thread may keep the interpreter from us
 # A server in lock-step would run off whole laps while the map is made, so it is kept waiting.
 MAPPING_PAUSE_S, HURRIED_S = 0.006, 0.005
@@ -142,14 +146,14 @@ class Client:
         say: Callable[[str], None],
     ) -> None:
         self.driver, self._link, self._settings, self._say = driver, link, settings, say
-        self._frame, self._gauge = Message(Readings), new_records(Gauge, 1)[0]
+        self._frame, gauges = Message(Readings), new_records(Gauge, 1)
+        self._gauge, self._lap_time = gauges[0], gauges["lap_time"]
         self._readings, car = self._frame.records[0], driver.car
         if isinstance(car, Car):
             self._gauge.wheel_radius, self._gauge.rolled = car.tyres.radius_m, math.inf
         else:
             self._gauge.wheel_radius = WHEEL_RADIUS * car.length_m
-        self._frame.read(0)
-        convert(self._readings, self._gauge, driver.glimpse)  # these two compile
+        self._convert = bound(convert, self._readings, self._gauge, driver.glimpse)
         self._answered_at = -math.inf
         self._restarts, self._ticks, self._replies_s = 0, 0, array("f")
 
@@ -199,21 +203,21 @@ class Client:
                     return
                 except OSError:  # nobody is listening yet
                     time.sleep(HELLO_EVERY_S)
-        raise self._silence()
+        raise self._silence(self._settings.wait_s)
 
     def _next_datagram(self) -> int:
-        if not self._is_ready(self._settings.wait_s):
-            raise self._silence()
-        try:
-            return self._link.recv_into(self._frame.buffer)
-        except OSError:  # our last answer found the port closed; its farewell may still be queued
-            return 0
+        wait_s = self._settings.wait_s
+        while self._is_ready(wait_s):
+            try:
+                return self._link.recv_into(self._frame.buffer)
+            except OSError:  # our last answer found the port closed, but a farewell may be queued
+                wait_s = min(wait_s, FAREWELL_S)
+        raise self._silence(wait_s)
 
-    def _silence(self) -> OutbrakeError:
-        settings = self._settings
+    def _silence(self, wait_s: float) -> OutbrakeError:
         return OutbrakeError(
-            f"{settings.host}:{settings.port}: no SCR server has been heard for "
-            f"{settings.wait_s:g} s. Start one, check --port, or allow longer with --wait."
+            f"{self._settings.host}:{self._settings.port}: no SCR server has been heard for "
+            f"{wait_s:g} s. Start one, check --port, or allow longer with --wait."
         )
 
     def _is_ready(self, timeout_s: float) -> bool:
@@ -224,16 +228,17 @@ class Client:
             self._link.send(datagram)
 
     def _think(self) -> None:
-        readings, before_s = self._readings, self._gauge.lap_time
-        if not convert(readings, self._gauge, self.driver.glimpse):
+        readings, before_s = self._readings, self._lap_time.item()
+        if not self._convert():
             return
-        now_s = self._gauge.lap_time
-        if now_s < before_s and readings.last_lap_time > 0:
+        now_s = self._lap_time.item()
+        if now_s < 0 < before_s:  # the word to restart was lost
+            self.driver.restart()
+        elif now_s < before_s and readings.last_lap_time > 0:
             self._laps.append(float(readings.last_lap_time))
             self._say(f"Lap {len(self._laps)}: {self._laps[-1]:.3f} s")
         if now_s >= 0:
-            now = self.driver.drive()
-            self._action = ACTION % (now.throttle, now.brake, now.gear, now.steer, now.clutch)
+            self._action = ACTION % IN_ACTION_ORDER(self.driver.drive())
 
     def summary(self) -> ScrDrive:
         replies_ms = 1000 * np.asarray(self._replies_s or [0.0], float)

@@ -8,6 +8,7 @@ from outbrake.bridges.scr.protocol import MAX_DAMAGE
 from outbrake.bridges.scr.settings import ScrRace, ServerSettings
 from outbrake.bridges.scr.simulated import SimulatedRace
 from outbrake.car.spec import Car
+from outbrake.core.calls import bound
 from outbrake.core.clock import CONTROL_HZ, TICK, TICKS_PER_DECISION
 from outbrake.core.kernels import entry_point, single
 from outbrake.core.records import Table, new_table
@@ -39,7 +40,6 @@ class AccompaniedRace(SimulatedRace):
         self._reference_lap_s, self._paces = calibrate(self.prepared, levels, exact=False)
         self._record = record
         super().__init__(track, car, settings)
-        self.before_tick(0)  # compiles
 
     def line_up(self) -> None:
         super().line_up()
@@ -56,10 +56,11 @@ class AccompaniedRace(SimulatedRace):
         seats.memories["watching"] = -1
         # Rows that the race never reaches are never touched, and so take no memory.
         self._frames, self._rows = new_table(Frame, self._record * MAX_FRAMES // cars, cars), 0
+        arguments = world.state, self.prepared.known, self._seats, settings.clients, self._frames
+        self._drive_and_record = bound(drive_and_record, *arguments, then=(0,))
 
     def before_tick(self, tick: int) -> None:
-        known, clients = self.prepared.known, self.settings.clients
-        drive_and_record(self.world.state, known, self._seats, clients, tick, self._frames)
+        self._drive_and_record(tick)
         self._rows = tick // TICKS_PER_DECISION + 1
 
     def recording(self, race: ScrRace) -> RaceResult:
@@ -99,9 +100,9 @@ class AccompaniedRace(SimulatedRace):
 
 @entry_point
 def drive_and_record(
-    worlds: Worlds, known: Knowledge, seats: Seats, clients: int, tick: int, frames: Table[Frame]
+    worlds: Worlds, known: Knowledge, seats: Seats, clients: int, frames: Table[Frame], tick: int
 ) -> None:
-    """Drive every car after the clients' through `tick`, and fill `frames` as far as it has rows."""
+    """Drive every car after the clients', and fill `frames` as far as it has rows."""
     row, phase = divmod(tick, TICKS_PER_DECISION)
     sense_world(worlds, 0, seats.senses[0], phase == 0)
     origin = worlds.sectors[0].entry

@@ -19,7 +19,7 @@ from outbrake.bridges.scr.protocol import (
     Hello,
 )
 from outbrake.bridges.scr.settings import ServerSettings
-from outbrake.bridges.scr.text import Message, read_groups
+from outbrake.bridges.scr.text import Message
 from outbrake.core.errors import OutbrakeError
 from outbrake.core.records import Floats, new_records
 
@@ -45,10 +45,9 @@ class Port:
         self.socket.setblocking(False)
         self.number: int = self.socket.getsockname()[1]
         self.action, self._inbox, self._watched = action, Message(Action), [self.socket]
-        self._inbox.records[0].gear = 1
+        self._hello, self._inbox.records[0].gear = Message(Hello), 1
         self._defaults = self._inbox.values.tobytes()
         self._incoming = self._inbox.values.data.cast("B")
-        self._inbox.read(0)  # compiles
         self.forget()
 
     def forget(self) -> None:
@@ -104,7 +103,7 @@ class Port:
             return False
         if sender == self.client:
             self._incoming[:] = self._defaults
-            if read_groups(inbox.text, length, inbox.groups, inbox.values):
+            if inbox.read(length):
                 if int(self.action[META]) != 1:  # nothing takes back a call for a restart
                     self.action[:] = inbox.values
                 self._has_acted = True
@@ -115,9 +114,8 @@ class Port:
 
     def _greet(self, datagram: bytes, sender: tuple[str, int]) -> None:
         if datagram.startswith(HELLO):
-            hello = Message(Hello)
-            if self.client is None and hello.parse(datagram):
-                self.angles_deg = hello.values
+            if self.client is None and self._hello.parse(datagram):
+                self.angles_deg = self._hello.values
             self.client = sender
             self.send(IDENTIFIED)
 

@@ -53,7 +53,7 @@ def serve_scr(
                 "TORCS races its own tracks, cars and robots, by name, and leaves no replay. "
                 "Choose its opponents with --robots, or leave out --torcs."
             )
-        return serve_in_torcs(str(track), car and str(car), settings, robots, ready)
+        return serve_in_torcs(str(track), str(car) if car else None, settings, robots, ready)
     if robots:
         raise OutbrakeError("--robots are TORCS's. Add --torcs, or use --opponents for ours.")
     track = track if isinstance(track, Track) else load_track(track)

@@ -1,6 +1,7 @@
 """A race in our own simulator, with SCR clients in its first cars."""
 
 import time
+from collections.abc import Callable
 
 import numpy as np
 
@@ -11,8 +12,9 @@ from outbrake.bridges.scr.settings import ScrCar, ServerSettings
 from outbrake.bridges.scr.text import MAX_DATAGRAM, groups_of
 from outbrake.bridges.scr.tick import Desk, Seat, run_tick
 from outbrake.car.spec import Car
+from outbrake.core.calls import bound
 from outbrake.core.clock import CONTROL_HZ
-from outbrake.core.records import new_records
+from outbrake.core.records import Array, new_records
 from outbrake.race.names import driver_name
 from outbrake.race.timing import Progress
 from outbrake.sim.world import World
@@ -34,8 +36,11 @@ class SimulatedRace:
         self.slot_of = np.roll(np.arange(count), settings.clients)
         self.ticks, self.wall_s = 0, 0.0
         self.line_up()
-        actions = new_records(Action, settings.clients)
-        run_tick(self.world.state, self.world.controls, actions, self.desk, 1.0, 0)  # compiles
+        self._ticker(new_records(Action, settings.clients))  # compiles
+
+    def _ticker(self, actions: Array[Action]) -> Callable[[int], int]:
+        world, length = self.world, float(self.track.length_m)
+        return bound(run_tick, world.state, world.controls, actions, self.desk, length, then=(0,))
 
     def line_up(self) -> None:
         track, cars, clients = self.track, len(self.grid), self.settings.clients
@@ -67,14 +72,14 @@ class SimulatedRace:
         for index, port in enumerate(ports.all):
             self.desk.sensors[index].seed = self.settings.seed_for(index, restarts)
             aim(self.desk.sensors[index], port.angles_deg)
-        arguments = self.world.state, self.world.controls, ports.actions, self.desk
+        run_up_to = self._ticker(ports.actions)
         buffers, lengths = [row.data for row in self.desk.frames], self.desk.seats["frame_length"]
         tick, released, everyone = -COUNTDOWN_TICKS, 0, (1 << len(buffers)) - 1
         started = time.perf_counter()
         while released != everyone:
             if tick > 0:
                 self.before_tick(tick - 1)
-            over = run_tick(*arguments, self.track.length_m, tick)
+            over = run_up_to(tick)
             frames = [text[:end] for text, end in zip(buffers, lengths.tolist(), strict=True)]
             if not ports.exchange(frames, tick / CONTROL_HZ):
                 return False
@@ -85,20 +90,17 @@ class SimulatedRace:
                         ports.release(index)
             tick += 1
         self.ticks, self.wall_s = tick + COUNTDOWN_TICKS, time.perf_counter() - started
-        self.run_out(tick)
+        self._run_out(run_up_to, tick)
         return True
 
     def before_tick(self, tick: int) -> None:
         """For a race with more in it than clients."""
 
-    def run_out(self, tick: int) -> None:
+    def _run_out(self, run_up_to: Callable[[int], int], tick: int) -> None:
         """Let any other cars finish."""
-        idle = new_records(Action, self.settings.clients)
         while not self.world.state.poses["ghost"].all():
             self.before_tick(tick - 1)
-            run_tick(
-                self.world.state, self.world.controls, idle, self.desk, self.track.length_m, tick
-            )
+            run_up_to(tick)
             tick += 1
 
     def finishing_order(self) -> list[int]:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic.alias_generators import to_camel
 
+from outbrake.core.calls import bound
 from outbrake.core.kernels import double_kernel, entry_point
 from outbrake.core.records import Array, Floats, dtype_of, new_records
 
@@ -37,10 +38,8 @@ class Message(Generic[T]):
         self.groups = groups_of(kind)
         self.text: Bytes = np.zeros(MAX_DATAGRAM, np.uint8)
         self.buffer = self.text.data
-
-    def read(self, length: int) -> int:
-        """Take in the groups that start `text`. Gives a bit for each one that was sound."""
-        return read_groups(self.text, length, self.groups, self.values)
+        # Takes in that many bytes of `text`, and gives a bit for each group that was sound.
+        self.read = bound(read_groups, self.text, self.groups, self.values, then=(0,))
 
     def parse(self, datagram: bytes) -> int:
         length = min(len(datagram), MAX_DATAGRAM)
@@ -128,7 +127,7 @@ def _write_decimal(text: Bytes, at: int, digits: int, decimals: int) -> int:
 
 
 @entry_point
-def read_groups(text: Bytes, length: int, groups: Array[Group], values: Floats) -> int:
+def read_groups(text: Bytes, groups: Array[Group], values: Floats, length: int) -> int:
     """Groups that are unknown, cut short or not made of numbers leave `values` as they were."""
     found, start = 0, -1
     for at in range(length):

@@ -22,6 +22,7 @@ from outbrake.track.locate import edges_at, follow_route, position_in
 from outbrake.track.sector import Sector
 
 LAP_ALLOWANCE_S, LEAST_SPEED_MPS = 84.5, 10.0  # as in TORCS, a slower lap puts a car out
+RUN_ON_TICKS = 60  # for which frames still come after a car's race, as they do from TORCS
 
 
 class Seat:
@@ -30,6 +31,7 @@ class Seat:
     start: Double  # m past the start line, on the grid
     wheel_radius: float  # m
     height: float  # m of the centre of gravity above the road
+    ticks_over: int  # since it took the flag or was put out
     frame_length: int  # bytes
 
 
@@ -55,10 +57,10 @@ def run_tick(
     length: float,
     tick: int,
 ) -> int:
-    """Run up to `tick`, which is 0 at the lights. Gives a bit for each client whose race is over."""
+    """Run up to `tick`, which is 0 at the lights. Gives a bit for each client that is done."""
     poses, clients, over = worlds.poses[0], len(desk.seats), 0
     for car in range(clients):
-        _act(actions[car], controls[0, car], tick <= 0 or poses[car].ghost)
+        _act(actions[car], controls[0, car], tick <= 0 or desk.seats[car].ticks_over > RUN_ON_TICKS)
     step_worlds(worlds, controls, 0, 1)
     for car in range(len(poses)):
         pose, progress, ends = poses[car], desk.progress[car], desk.lap_ends[car]
@@ -74,7 +76,8 @@ def run_tick(
         focus = actions[car].focus
         look_around(sensors, readings, worlds.sectors, poses, car, focus, tick / CONTROL_HZ)
         desk.seats[car].frame_length = write_groups(desk.frames[car], desk.groups, desk.values[car])
-        over |= int(pose.ghost) << car
+        desk.seats[car].ticks_over += pose.ghost
+        over |= int(desk.seats[car].ticks_over > RUN_ON_TICKS) << car
     return over
 
 

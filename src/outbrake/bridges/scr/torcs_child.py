@@ -8,13 +8,14 @@ from pathlib import Path
 
 from outbrake.bridges.scr.in_torcs import PORTS_FILE, REPORT_FILE, Orders, Report
 from outbrake.bridges.scr.ports import Ports
-from outbrake.bridges.scr.protocol import KPH, RPM_SCALE, SHUTDOWN, Readings
+from outbrake.bridges.scr.protocol import KPH, RPM_SCALE, SHUTDOWN, Action, Readings
 from outbrake.bridges.scr.sensors import Sensors, aim, look_from_place
 from outbrake.bridges.scr.text import Message
 from outbrake.bridges.torcs.abi import OUT_OF_RACE, CarState, quick_view
 from outbrake.bridges.torcs.child import serve
 from outbrake.bridges.torcs.engine import Race, Robot
 from outbrake.bridges.torcs.event import Event
+from outbrake.core.calls import bound
 from outbrake.core.files import replacing
 from outbrake.core.records import Array, new_records
 from outbrake.formats.tracks import load_track
@@ -27,18 +28,12 @@ cached_track, cached_ports = functools.cache(load_track), functools.cache(Ports)
 class ClientRobot(Robot):
     """Converts between one car and its client."""
 
-    def __init__(self, ports: Ports, index: int, sectors: Array[Sector], cars: int) -> None:
-        self.sensors, self._sectors = new_records(Sensors, 1), sectors
-        self._frame, self._action = Message(Readings), quick_view(ports.actions[index])
-        self._readings = quick_view(self._frame.records[0])
-        self._last_s = math.nan
-        self._look(new_records(Pose, cars), 0, -1.0)  # compiles, before the fork
-
-    def _look(self, poses: Array[Pose], car: int, time_s: float) -> memoryview:
-        look_from_place(
-            self.sensors, self._frame.records, self._sectors, poses, car, self._action.focus, time_s
-        )
-        return self._frame.written()
+    def __init__(self, action: Action, sectors: Array[Sector], poses: Array[Pose]) -> None:
+        self.sensors, self._frame = new_records(Sensors, 1), Message(Readings)
+        self._action, self._readings = quick_view(action), quick_view(self._frame.records[0])
+        arguments = self.sensors, self._frame.records, sectors, poses
+        self._look = bound(look_from_place, *arguments, then=(0, 0.0, 0.0))
+        self._frame.written()  # compiles, before the fork
 
     def start(self, race: Race, car: CarState) -> None:
         self.car, self._last_s = car, car.distance_from_start
@@ -50,7 +45,7 @@ class ClientRobot(Robot):
         car.throttle, car.brake, car.clutch = (min(max(pedal, 0.0), 1.0) for pedal in pedals)
         car.wanted_gear = int(min(max(action.gear, -100), 100))
 
-    def frame(self, race: Race, poses: Array[Pose], length_m: float) -> memoryview:
+    def frame(self, race: Race, length_m: float) -> memoryview:
         car, own = self.car, self._readings
         own.angle = math.remainder(race.track_heading(car) - car.yaw, math.tau)
         own.cur_lap_time, own.last_lap_time = car.lap_time, car.last_lap_time
@@ -64,27 +59,23 @@ class ClientRobot(Robot):
         own.speed_z, own.z = car.speed_z * KPH, car.z - race.road_height(car)
         own.track_pos = 2 * car.to_middle / (car.to_left + car.to_right)
         own.wheel_spin_vel[:] = [wheel.spin for wheel in car.wheels]
-        return self._look(poses, car.index, race.situation.time)
+        self._look(car.index, self._action.focus, race.situation.time)
+        return self._frame.written()
 
 
 class Marshal(ClientRobot):
     """The first client's robot, which also talks to all the clients before anyone drives."""
 
     def __init__(self, orders: Orders, event: Event, home: Path) -> None:
-        track, cars = cached_track(f"torcs:{event.track}"), len(event.entrants)
-        self._ports, self._home, self._length_m = (
-            cached_ports(orders.settings),
-            home,
-            track.length_m,
-        )
-        super().__init__(self._ports, 0, track.sectors, cars)
-        others = range(1, orders.settings.clients)
-        self.robots = [self, *(ClientRobot(self._ports, n, track.sectors, cars) for n in others)]
+        track, poses = cached_track(f"torcs:{event.track}"), new_records(Pose, len(event.entrants))
+        self._ports, self._home = cached_ports(orders.settings), home
+        self._length_m, (first, *others) = track.length_m, self._ports.actions
+        super().__init__(first, track.sectors, poses)
+        self.robots = [self, *(ClientRobot(action, track.sectors, poses) for action in others)]
         for index, robot in enumerate(self.robots):
             robot.sensors["noisy"] = orders.settings.noise
             robot.sensors["seed"] = orders.settings.seed_for(index, orders.restarts)
-        self._poses = new_records(Pose, cars)
-        self._views = [quick_view(pose) for pose in self._poses]
+        self._views = [quick_view(pose) for pose in poses]
         self._ticks, self._started, self._restarting = 0, 0.0, False
 
     def watch(self, race: Race) -> None:
@@ -97,7 +88,7 @@ class Marshal(ClientRobot):
         for car, pose in zip(race.cars, self._views, strict=True):
             pose.x, pose.y, pose.ghost = car.x, car.y, bool(car.state & OUT_OF_RACE)
             pose.forward_x, pose.forward_y = math.cos(car.yaw), math.sin(car.yaw)
-        frames = [robot.frame(race, self._poses, self._length_m) for robot in self.robots]
+        frames = [robot.frame(race, self._length_m) for robot in self.robots]
         if not ports.exchange(frames, race.situation.time):
             self._restarting = True
             ports.dismiss()
@@ -125,7 +116,7 @@ class Marshal(ClientRobot):
             wall_s=time.perf_counter() - self._started,
         )
         (self._home / REPORT_FILE).write_text(report.model_dump_json())
-        frames = [robot.frame(race, self._poses, self._length_m) for robot in self.robots]
+        frames = [robot.frame(race, self._length_m) for robot in self.robots]
         ports.exchange(frames, race.situation.time)  # with the last lap's time in them
         ports.dismiss(SHUTDOWN)
 

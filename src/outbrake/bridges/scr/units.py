@@ -25,6 +25,7 @@ class Gauge:
     """What is carried from frame to frame."""
 
     lap_time: Double  # s, in the frame before; NaN at first
+    last_lap_time: Double
     wheel_radius: Double  # m
     rolled: Double  # s of driving that the radius is the mean of; infinite if it was given
     last_rolling: Double  # rad/s of the slower axle
@@ -34,11 +35,12 @@ class Gauge:
 def convert(readings: Readings, gauge: Gauge, glimpse: Glimpse) -> bool:
     """False for a frame that is a repeat, or has been overtaken."""
     step = readings.cur_lap_time - gauge.lap_time
-    if -LONGEST_STEP_S < step <= 0:
+    from_lap_before = step > LONGEST_STEP_S and readings.last_lap_time != gauge.last_lap_time
+    if -LONGEST_STEP_S < step <= 0 or from_lap_before:
         return False
     step += readings.last_lap_time if step < 0 else 0.0
     glimpse.step = step if 0 < step < LONGEST_STEP_S else USUAL_STEP_S
-    gauge.lap_time = readings.cur_lap_time
+    gauge.lap_time, gauge.last_lap_time = readings.cur_lap_time, readings.last_lap_time
     glimpse.s, glimpse.across = readings.dist_from_start, readings.track_pos
     glimpse.turned, glimpse.clearance = -readings.angle, readings.z
     glimpse.speed, glimpse.side_speed = readings.speed_x / KPH, readings.speed_y / KPH
