@@ -23,7 +23,8 @@ _OPTIONS = {
     "_nrt": False,
     "error_model": "numpy",
     "no_cfunc_wrapper": True,
-    "fastmath": {"nsz", "arcp", "contract", "afn", "reassoc"},  # NaN and infinity keep working
+    # NaN and infinity keep working. Without "reassoc", every build rounds sums the same way.
+    "fastmath": {"nsz", "arcp", "contract", "afn"},
 }
 _INNER_OPTIONS = {**_OPTIONS, "no_cpython_wrapper": True, "forceinline": True}
 

@@ -33,6 +33,8 @@ def encode_plain(stations: Stations) -> bytes:
         "track_s_m": path.track_s_m,
         "offset_m": path.offset_m,
     }
+    if stations.line.trust is not None:
+        columns["trust"] = stations.line.trust
     if stations.track:
         columns["z_m"] = stations.xyz[:, 2]
     return _text(np.column_stack(list(columns.values())), ",", ",".join(columns))
