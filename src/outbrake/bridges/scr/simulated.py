@@ -36,9 +36,9 @@ class SimulatedRace:
         self.slot_of = np.roll(np.arange(count), settings.clients)
         self.ticks, self.wall_s = 0, 0.0
         self.line_up()
-        self._ticker(new_records(Action, settings.clients))  # compiles
+        self.ticker(new_records(Action, settings.clients))  # compiles
 
-    def _ticker(self, actions: Array[Action]) -> Callable[[int], int]:
+    def ticker(self, actions: Array[Action]) -> Callable[[int], int]:
         world, length = self.world, float(self.track.length_m)
         return bound(run_tick, world.state, world.controls, actions, self.desk, length, then=(0,))
 
@@ -72,7 +72,7 @@ class SimulatedRace:
         for index, port in enumerate(ports.all):
             self.desk.sensors[index].seed = self.settings.seed_for(index, restarts)
             aim(self.desk.sensors[index], port.angles_deg)
-        run_up_to = self._ticker(ports.actions)
+        run_up_to = self.ticker(ports.actions)
         buffers, lengths = [row.data for row in self.desk.frames], self.desk.seats["frame_length"]
         tick, released, everyone = -COUNTDOWN_TICKS, 0, (1 << len(buffers)) - 1
         started = time.perf_counter()
