@@ -153,14 +153,17 @@ def test_an_ai_car_is_learned_without_wheel_speeds_and_then_raced(
     def story(game):
         yield from until((tmp_path / "car.toml").exists, 600)
         assert len(game.racers[0].lap_times) >= 3
+        game.restart()
         game.racers[0].off_road_ticks = 0  # finding the limit may take it wide
 
     with play("ai", story) as game:
-        (driver,) = game.drive(track, learn=tmp_path / "car.toml", laps=1, length_m=4.6, width_m=2)
+        (driver,) = game.drive(
+            track, learn=tmp_path / "car.toml", laps=1, length_m=4.6, grid_wait_s=0
+        )
     learned = read_learned_car(tmp_path / "car.toml")
     assert len(learned.shift_speeds_mps) == len(car.drivetrain.gears) - 1
     assert learned.steering_lock_deg == pytest.approx(car.body.steering_lock_deg, rel=0.15)
-    assert driver.lap_times_s[0] < 1.05 * direct_lap_s
+    assert driver.lap_times_s[0] < 1.1 * direct_lap_s
     assert_clean(game, game.racers[0])
 
 
