@@ -90,6 +90,16 @@ def test_both_edges_in_one_file(tmp_path, oval, name):
     assert_keeps(load_track(tmp_path / name), *oval, within=0.03)
 
 
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [("lfet,0,-35", "line 2: names no edge"), ("left,n/a,-35", "line 2, column 2")],
+)
+def test_a_faulty_first_row_is_not_taken_for_a_title(tmp_path, oval, row, message):
+    (tmp_path / "both.csv").write_text(ONE_FILE["labels.csv"](*oval).replace("\n", f"\n{row}\n", 1))
+    with pytest.raises(OutbrakeError, match=message):
+        load_track(tmp_path / "both.csv", width_m=10)
+
+
 @settings(max_examples=12)
 @given(
     name=st.sampled_from(["figure_eight", "open_road", "wide_hairpin", "random:2", "random:14"]),

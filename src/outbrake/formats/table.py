@@ -88,6 +88,7 @@ def read_table(path: PathLike) -> Table:
     headings: list[list[str]] = []
     rows: dict[int, list[str]] = {}
     comments: dict[int, str] = {}
+    heading_line = 0
     for number, line in enumerate(lines, 1):
         cells = _cells(line, separator)
         first = next(filter(None, cells), "")
@@ -95,11 +96,15 @@ def read_table(path: PathLike) -> Table:
             rows[number] = cells
         elif first and not rows:
             headings.append(cells[1:] if separator == " " and first == "#" else cells)
+            heading_line = 0 if _COMMENT.match(first) or separator == " " else number
         elif first:
             comments[number] = line
     if not rows:
         raise OutbrakeError(f"{path}: has no rows of numbers. Expected a table, a point to a row.")
     width = max(map(len, rows.values()))
+    above = headings[-1] if heading_line else []
+    if len(above) == width and above.count("") <= 1 and _number_count(above):
+        rows = {heading_line: headings.pop(), **rows}  # a first row too faulty to look like one
     even = [cells + [""] * (width - len(cells)) for cells in rows.values()]
     return Table(path, headings, even, list(rows), _decimal_mark(even, separator), comments)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from outbrake.core.errors import OutbrakeError
-from outbrake.formats.table import Table, read_table
+from outbrake.formats.table import SAMPLE_LINES, Table, read_table
 from outbrake.formats.track_columns import Columns, named_columns, places, unnamed_columns
 from outbrake.track.between import outline_between
 from outbrake.track.outline import Outline
@@ -18,6 +18,7 @@ LABELS = {
     **dict.fromkeys(("right", "r", "outer", "yellow"), "right"),
     **dict.fromkeys(("orange", "big_orange", "small_orange", "car_start"), "neither"),
 }
+MIN_LABELLED = 0.25  # of the rows; a gear column has the odd R too
 
 _SIDE_WORD = re.compile("left|right|inner|outer", re.IGNORECASE)
 _TITLE_WORD = re.compile(rf"(?<![a-z])({_SIDE_WORD.pattern})(?![a-z])", re.IGNORECASE)
@@ -59,7 +60,7 @@ def edges_in(table: Table, named: Columns | None) -> Outline | None:
         ]
         parts = [_filled_rows(table, own) for own in columns]
     else:
-        label = next((i for i, cell in enumerate(table.rows[0]) if cell.lower() in LABELS), -1)
+        label = _label_column(table)
         parts = (_labelled(table, label) if label >= 0 else []) or _titled(table)
         if not parts:
             return None
@@ -79,13 +80,20 @@ def _filled_rows(table: Table, columns: Columns) -> Table:
     return table.part(i for i, row in enumerate(table.rows) if any(row[x : x + 1] + row[y : y + 1]))
 
 
+def _label_column(table: Table) -> int:
+    """The column that names the edges, or -1."""
+    sample = table.rows[:: len(table.rows) // SAMPLE_LINES + 1]
+    counts = [sum(cell.lower() in LABELS for cell in cells) for cells in zip(*sample, strict=True)]
+    return counts.index(max(counts)) if max(counts) > MIN_LABELLED * len(sample) else -1
+
+
 def _labelled(table: Table, column: int) -> list[Table]:
     sides = [LABELS.get(row[column].lower()) for row in table.rows]
-    if not set(SIDES) <= set(sides):
-        return []
     if None in sides:
         line = table.lines[sides.index(None)]
         raise OutbrakeError(f"{table.source}, line {line}: names no edge. Label it left or right.")
+    if not set(SIDES) <= set(sides):
+        return []
     return [table.part(i for i, own in enumerate(sides) if own == side) for side in SIDES]
 
 
