@@ -12,7 +12,6 @@ from rich.console import Console
 from rich.table import Table
 
 if TYPE_CHECKING:
-    from outbrake.line.model import Line
     from outbrake.race.results import CarResult, RaceResult
     from outbrake.track.model import Track
 
@@ -35,7 +34,9 @@ def _print_json(summary: dict[str, Any]) -> None:
 def _table(*headings: str) -> Table:
     table = Table(box=box.SIMPLE_HEAD)
     for heading in headings:
-        table.add_column(heading, justify="left" if heading in ("Driver", "Type") else "right")
+        table.add_column(
+            heading, justify="left" if heading in ("Driver", "Type", "Pace note") else "right"
+        )
     return table
 
 
@@ -45,36 +46,30 @@ def _clock(seconds: float) -> str:
 
 
 def show_track(track: "Track", as_json: bool) -> None:
+    from outbrake.track.pace_notes import pace_notes
+
+    notes = pace_notes(track)
     if as_json:
         corners = [{**dataclasses.asdict(c), "type": c.type.name.lower()} for c in track.corners]
         names = "name", "length_m", "closed", "width_m", "splits_m"
         summary = {name: getattr(track, name) for name in names}
+        summary["pace_notes"] = [dataclasses.asdict(note) for note in notes]
         _print_json({**summary, "pit_boxes": len(track.pit_boxes), "corners": corners})
         return
     table = _table("Corner", "Type", "Turn", "Apex m", "Radius m", "Angle °")
     for corner in track.corners:
         sizes = f"{corner.apex_m:,.0f}", f"{corner.radius_m:,.1f}", f"{corner.angle_deg:.0f}"
         table.add_row(str(corner.number), corner.type.name.lower(), corner.direction, *sizes)
+    calls = _table("At m", "Corner", "Pace note")
+    for note in notes:
+        calls.add_row(f"{note.at_m:,.0f}", str(note.corner or ""), note.call)
     kind = "loop" if track.closed else "stage"
     splits = ", ".join(f"{split:,.0f}" for split in track.splits_m)
     _print(
         f"{track.name}: a {kind} of {track.length_m:,.0f} m, {track.width_m:.1f} m wide",
         f"Timing splits at {splits or 0} m; {len(track.pit_boxes)} pit boxes",
         table,
-    )
-
-
-def show_line(track: "Track", line: "Line", as_json: bool) -> None:
-    length_m = (len(line.speed_mps) - (not track.closed)) * line.path.step_m
-    slowest, fastest = float(line.speed_mps.min()), float(line.speed_mps.max())
-    if as_json:
-        summary = {name: getattr(line, name) for name in ("method", "lap_time_s", "solve_time_s")}
-        speeds = {"min_speed_mps": slowest, "max_speed_mps": fastest}
-        _print_json({"track": track.name, **summary, "length_m": length_m, **speeds})
-        return
-    _print(
-        f"{track.name}, {line.method}: {_clock(line.lap_time_s)} over {length_m:,.0f} m",
-        f"From {slowest * KMH:.0f} to {fastest * KMH:.0f} km/h; found in {line.solve_time_s:.2f} s",
+        calls,
     )
 
 
