@@ -112,8 +112,8 @@ def _show(drivers: list["DriverLaps"], as_json: bool) -> None:
     from outbrake.cli import printing
 
     if as_json:
-        printing._print_json({"drivers": [dataclasses.asdict(driver) for driver in drivers]})
+        printing.print_json({"drivers": [dataclasses.asdict(driver) for driver in drivers]})
         return
     for driver in drivers:
         best = f", best {min(driver.lap_times_s):.2f} s" if driver.lap_times_s else ""
-        printing._print(f"{driver.name}: {len(driver.lap_times_s)} timed lap(s){best}")
+        printing.print_lines(f"{driver.name}: {len(driver.lap_times_s)} timed lap(s){best}")

@@ -111,39 +111,39 @@ def _summary(line: "Line") -> dict[str, Any]:
 
 
 def _show_line(track: "Track", line: "Line", as_json: bool) -> None:
-    from outbrake.cli.printing import KMH, _clock, _print, _print_json
+    from outbrake.cli.printing import KMH, clock, print_json, print_lines
 
     summary = _summary(line)
     if as_json:
-        _print_json({"track": track.name, **summary})
+        print_json({"track": track.name, **summary})
         return
     slowest, fastest = KMH * summary["min_speed_mps"], KMH * summary["max_speed_mps"]
-    _print(
-        f"{track.name}, {line.method}: {_clock(line.lap_time_s)} over {summary['length_m']:,.0f} m",
+    print_lines(
+        f"{track.name}, {line.method}: {clock(line.lap_time_s)} over {summary['length_m']:,.0f} m",
         f"From {slowest:.0f} to {fastest:.0f} km/h; found in {line.solve_time_s:.2f} s",
     )
 
 
 def _show_comparison(comparison: "Comparison", as_json: bool) -> None:
-    from outbrake.cli.printing import _clock, _print, _print_json, _table
+    from outbrake.cli.printing import clock, new_table, print_json, print_lines
 
     entries = comparison.entries
     if as_json:
         names = {"track": comparison.track.name, "car": comparison.car_name}
-        _print_json({**names, "lines": [_row(entry) for entry in entries]})
+        print_json({**names, "lines": [_row(entry) for entry in entries]})
         return
     best_s = min((entry.driven_lap_s for entry in entries if entry.driven_lap_s), default=0.0)
-    table = _table("Method", "Planned", "Driven", "Behind s", "Length m", "Found in s")
+    table = new_table("Method", "Planned", "Driven", "Behind s", "Length m", "Found in s")
     table.columns[0].justify = "left"
     for row in map(_row, entries):
         if row["lap_time_s"] is None:
             continue
         lap_s = row["driven_lap_s"]
-        driven = (_clock(lap_s), f"{lap_s - best_s:.3f}") if lap_s else ("-", "-")
+        driven = (clock(lap_s), f"{lap_s - best_s:.3f}") if lap_s else ("-", "-")
         sizes = f"{row['length_m']:,.0f}", f"{row['solve_time_s']:.2f}"
-        table.add_row(row["method"], _clock(row["lap_time_s"]), *driven, *sizes)
+        table.add_row(row["method"], clock(row["lap_time_s"]), *driven, *sizes)
     problems = [f"{entry.method}: {entry.problem}" for entry in entries if entry.problem]
-    _print(f"{comparison.track.name}: {comparison.car_name}", table, *problems)
+    print_lines(f"{comparison.track.name}: {comparison.car_name}", table, *problems)
 
 
 def _row(entry: "Entry") -> dict[str, Any]:

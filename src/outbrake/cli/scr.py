@@ -98,7 +98,7 @@ def drive(
     json: Json = False,
 ) -> None:
     """Drive on any SCR server, by its standard sensors alone, until it shuts down."""
-    from outbrake.cli.printing import _clock, _print, _print_json
+    from outbrake.cli.printing import clock, print_json, print_lines
 
     check_outputs([save_map], inputs=[track or "", car or ""], plot=None)
     _announce_compiling()
@@ -115,10 +115,10 @@ def drive(
     best_s = min(run.lap_times_s, default=None)
     if json:
         summary = {name: value for name, value in vars(run).items() if name != "track"}
-        _print_json({**summary, "best_lap_s": best_s, "map": save_map and str(save_map)})
+        print_json({**summary, "best_lap_s": best_s, "map": save_map and str(save_map)})
         return
-    _print(
-        f"Position {run.position}; best lap {_clock(best_s) if best_s else 'none'}; "
+    print_lines(
+        f"Position {run.position}; best lap {clock(best_s) if best_s else 'none'}; "
         f"damage {run.damage}; 99% of answers within {run.reply_p99_ms:.2f} ms",
         *([f"Map: {save_map}"] if save_map else []),
     )
@@ -139,15 +139,15 @@ def _announce_compiling() -> None:
 
 
 def _show_race(race: "ScrRace", as_json: bool) -> None:
-    from outbrake.cli.printing import _clock, _print, _print_json, _table
+    from outbrake.cli.printing import clock, new_table, print_json, print_lines
 
     if as_json:
-        _print_json(race.model_dump())
+        print_json(race.model_dump())
         return
-    table = _table("Pos", "Driver", "Port", "Laps", "Time", "Best lap", "Damage", "Late ticks")
+    table = new_table("Pos", "Driver", "Port", "Laps", "Time", "Best lap", "Damage", "Late ticks")
     for position, car in enumerate(race.results, 1):
-        total = _clock(sum(car.lap_times_s)) if car.finished else "did not finish"
-        best = _clock(min(car.lap_times_s)) if car.lap_times_s else ""
+        total = clock(sum(car.lap_times_s)) if car.finished else "did not finish"
+        best = clock(min(car.lap_times_s)) if car.lap_times_s else ""
         entry = position, car.driver, car.port or "", len(car.lap_times_s), total, best, car.damage
         table.add_row(*map(str, entry), str(car.late_ticks) if car.port else "")
-    _print(f"{race.track}: {race.ticks:,} ticks in {race.wall_s:.1f} s", table)
+    print_lines(f"{race.track}: {race.ticks:,} ticks in {race.wall_s:.1f} s", table)

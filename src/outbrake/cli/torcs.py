@@ -115,7 +115,7 @@ def learn(
     json: Json = False,
 ) -> None:
     """Identify a car from two minutes of driving it, and save its profile."""
-    from outbrake.cli.printing import KMH, _print, _print_json
+    from outbrake.cli.printing import KMH, print_json, print_lines
     from outbrake.cli.progress import progress_bar
     from outbrake.formats.learned_car import write_learned_car
 
@@ -127,9 +127,9 @@ def learn(
         )
     write_learned_car(learned, output)
     if json:
-        _print_json({"profile": str(output), **learned.model_dump()})
+        print_json({"profile": str(output), **learned.model_dump()})
         return
-    _print(
+    print_lines(
         f"{learned.name}: {learned.steering_lock_deg:.0f}° of lock, answering in "
         f"{learned.delay_s:.2f} s; {len(learned.shift_speeds_mps) + 1} gears, "
         f"{learned.top_speed_mps * KMH:.0f} km/h",
@@ -140,22 +140,22 @@ def learn(
 
 
 def _print_summary(result: "TorcsResult", page: Path | None) -> None:
-    from outbrake.cli.printing import _print_json
+    from outbrake.cli.printing import print_json
 
     summary: dict[str, Any] = {"track": result.track, **vars(result.field[result.position - 1])}
     for name, part in ("practice", result.practice), ("tuning", result.tuning):
         summary[name] = part and dataclasses.asdict(part)
     field = [vars(standing) for standing in result.field]
-    _print_json({**summary, "replay": page and str(page), "results": field})
+    print_json({**summary, "replay": page and str(page), "results": field})
 
 
 def _print_result(result: "TorcsResult", page: Path | None) -> None:
-    from outbrake.cli.printing import _clock, _print, _table
+    from outbrake.cli.printing import clock, new_table, print_lines
 
     def lap(seconds: float | None) -> str:
-        return _clock(seconds) if seconds else "none valid"
+        return clock(seconds) if seconds else "none valid"
 
-    table = _table("Pos", "Driver", "Car", "Grid", "Time", "Best lap", "Damage")
+    table = new_table("Pos", "Driver", "Car", "Grid", "Time", "Best lap", "Damage")
     for one in result.field:
         entry = str(one.position), one.driver, one.car, str(one.grid)
         table.add_row(
@@ -163,24 +163,24 @@ def _print_result(result: "TorcsResult", page: Path | None) -> None:
         )
     if tuning := result.tuning:
         gain = f"{lap(tuning.stock_lap_s)} to {lap(tuning.tuned_lap_s)}"
-        _print(f"Tuning: best lap from {gain}, after {tuning.trials} setups")
+        print_lines(f"Tuning: best lap from {gain}, after {tuning.trials} setups")
     if practice := result.practice:
         ending = f", then {practice.retired}" if practice.retired else ""
-        _print(f"Practice: {practice.laps} laps{ending}; best {lap(practice.best_lap_s)}")
+        print_lines(f"Practice: {practice.laps} laps{ending}; best {lap(practice.best_lap_s)}")
     laps = zip(result.lap_times_s, result.valid_laps, strict=True)
-    times = ", ".join(_clock(time_s) + ("" if valid else " (not valid)") for time_s, valid in laps)
-    _print(f"{result.track} in TORCS", table, f"Our laps: {times or 'none'}")
+    times = ", ".join(clock(time_s) + ("" if valid else " (not valid)") for time_s, valid in laps)
+    print_lines(f"{result.track} in TORCS", table, f"Our laps: {times or 'none'}")
     if page:
-        _print(f"Replay: {page}")
+        print_lines(f"Replay: {page}")
         if sys.stdin.isatty() and sys.stdout.isatty():
             webbrowser.open(page.resolve().as_uri())
 
 
 def _race_time(one: "Standing", winner: "Standing") -> str:
-    from outbrake.cli.printing import _clock
+    from outbrake.cli.printing import clock
 
     if not one.finished:
         return one.retired or "did not finish"
     if down := winner.laps - one.laps:
         return f"+{down} lap{'s' * (down > 1)}"
-    return _clock(one.time_s) if one is winner else f"{one.time_s - winner.time_s:+.3f}"
+    return clock(one.time_s) if one is winner else f"{one.time_s - winner.time_s:+.3f}"

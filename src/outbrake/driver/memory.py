@@ -78,7 +78,8 @@ class Memory:
     delay: float  # s that the controls take to reach the car
     gear_wait: float  # s since the first gear was asked for; negative once it has gone in
     cornering_limit: float  # m/s² that the driver expects here and now
-    last_turning: float  # m/s² at the decision before
+    felt_slip: float  # lately, as signed fractions of the peak slip and of that limit
+    felt_use: float
     grip_level: int  # the planned speeds to blend: this level and the next
     grip_blend: float
     throttle_trim: float  # what wheel spin and lock-up have taken off the pedals

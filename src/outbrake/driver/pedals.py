@@ -11,6 +11,7 @@ from outbrake.driver.steering import axle_slides
 
 UPSHIFT_GROUND_SPEED = single(0.92)  # of the shift speed; wheel spin alone is no reason to shift
 DOWNSHIFT = single(0.88)  # of the lower gear's shift speed
+CRAWLING_THROTTLE = single(0.45)  # of what the plan asks for
 CLUTCH_RELEASE = single(0.25)  # s
 
 
@@ -78,9 +79,10 @@ def work_pedals(
     along += profile.engine_braking
     throttle = clamp(along / (drive + profile.engine_braking), 0.0, 1.0)
     brake = clamp(-along / profile.full_brake, 0.0, 1.0)
-    controls.throttle = throttle * greater(
-        1.0 - memory.throttle_trim - gain * greater(spin, 0.0), 0.0
-    )
+    # At a crawl, wheel speeds say too little of slip to be allowed to shut the throttle.
+    least = CRAWLING_THROTTLE if senses.speed < 2.0 * profile.crawl_speed else 0.0
+    untrimmed = 1.0 - memory.throttle_trim - gain * greater(spin, 0.0)
+    controls.throttle = throttle * greater(untrimmed, least)
     controls.brake = brake * greater(1.0 - memory.brake_trim - gain * greater(lock, 0.0), 0.05)
 
 

@@ -13,6 +13,7 @@ from outbrake.driver.plan import plan_along, ways_for
 from outbrake.driver.profile import profile_of
 from outbrake.pilot.anticipation import Anticipation
 from outbrake.pilot.cockpit import Cockpit, Sample, take_step
+from outbrake.pilot.crests import trust_over_crests
 from outbrake.pilot.learned_profile import learned_profile
 from outbrake.pilot.practice import Lessons, Practice
 from outbrake.sensing.pose import Pose
@@ -94,7 +95,8 @@ class Pilot:
             self.memory.delay = car.delay_s
 
     def _replan(self) -> None:
-        plan = plan_along(self.ways, self.envelope, self.practice.trust)
+        crests = trust_over_crests(self.ways.line, self.envelope, self.practice.points_m)
+        plan = plan_along(self.ways, self.envelope, self.practice.trust * crests)
         length = single(self.track.length_m)
         self._known = Knowledge(plan, np.array([self.profile]), length, self.track.closed)
 

@@ -57,7 +57,9 @@ def _solo_laps(prepared: Preparation, paces: Floats) -> tuple[Floats, Flags]:
     session.run(2 * laps * prepared.line.lap_time_s / paces.min() + 60)
     times = session.lap_times_s[:, 0, -1]
     on_the_road = session.seats.progress["off_track_ticks"][:, 0] == 0
-    return times, on_the_road & (world.get("damage")[:, 0] < HARMLESS_DAMAGE) & (times > 0)
+    return times, on_the_road & (session.seats.progress["damage"][:, 0] < HARMLESS_DAMAGE) & (
+        times > 0
+    )
 
 
 def _finishers(prepared: Preparation, times: Floats) -> Flags:

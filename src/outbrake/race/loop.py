@@ -79,6 +79,8 @@ def _drive_car(worlds: Worlds, known: Knowledge, seats: Seats, world: int, car: 
     drive(known, technique, memory, senses, controls, TICK)
     if finished:
         memory.state = State.FINISHED
+    else:
+        seats.progress[world, car].damage = senses.damage
 
 
 @kernel

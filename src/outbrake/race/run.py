@@ -120,12 +120,12 @@ def run_race(
 
 def _classified(session: Session, slot_of: np.ndarray) -> tuple[CarResult, ...]:
     car, progress = session.prepared.car, session.seats.progress[0]
-    ends, damage = session.seats.lap_ends[0, :, -1], session.world.get("damage")[0]
+    ends, damage = session.seats.lap_ends[0, :, -1], progress["damage"]
     return tuple(
         CarResult(
             car=index + 1,
             driver=driver_name(index),
-            colour=_livery(car.colour, index),
+            colour=livery(car.colour, index),
             grid=int(slot_of[index]) + 1,
             finished=not math.isnan(ends[index]),
             time_s=None if math.isnan(ends[index]) else float(ends[index]),
@@ -139,7 +139,7 @@ def _classified(session: Session, slot_of: np.ndarray) -> tuple[CarResult, ...]:
     )
 
 
-def _livery(colour: str, index: int) -> str:
+def livery(colour: str, index: int) -> str:
     """The car's own colour for the first car, and hues far from one another for the rest."""
     if index == 0:
         return colour

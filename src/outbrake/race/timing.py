@@ -12,7 +12,8 @@ class Progress:
     distance: Double  # m past the start line, counting laps
     crossings: int  # of the start line, less those made backwards; the grid is behind it
     laps_done: int
-    off_track_ticks: int
+    off_track_ticks: int  # these two stop counting at the flag
+    damage: float
 
 
 @double_kernel

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from outbrake.core.files import PathLike
 from outbrake.core.records import Floats
 from outbrake.line.model import Line
-from outbrake.report.plots import _figure, _label_distance, _shown
+from outbrake.report.plots import as_plain_text, label_distance, saved_figure
 from outbrake.report.trackmap import INK, draw_track
 from outbrake.track.model import Track
 from outbrake.tuning.compare import Comparison
@@ -17,9 +17,9 @@ LOSS_HEADROOM = 2.5  # times the median line's loss; the shortest path runs off 
 
 def plot_comparison(comparison: Comparison, path: PathLike) -> None:
     track, lines = comparison.track, comparison.lines
-    title = f"{_shown(track.name)}: lines for the {_shown(comparison.car_name)}"
+    title = f"{as_plain_text(track.name)}: lines for the {as_plain_text(comparison.car_name)}"
     colours = {line.method: f"C{index}" for index, line in enumerate(lines)}
-    with _figure(path, title, height_in=12, width_in=12) as figure:
+    with saved_figure(path, title, height_in=12, width_in=12) as figure:
         axes = figure.subplot_mosaic(
             [["map", "corner"], ["loss", "loss"], ["laps", "cost"]], height_ratios=[5, 2.2, 2.8]
         )
@@ -58,7 +58,7 @@ def _draw_losses(axes: Axes, comparison: Comparison, colours: dict[str, str]) ->
     axes.set_ylim(top=min(np.max(losses_s), LOSS_HEADROOM * np.median(np.max(losses_s, 1))) + 0.05)
     axes.set_ylim(bottom=np.min(losses_s) - 0.05)
     axes.legend(ncols=2, frameon=False, loc="upper left")
-    _label_distance(axes, comparison.track, f"Planned loss to {best.method} (s)")
+    label_distance(axes, comparison.track, f"Planned loss to {best.method} (s)")
 
 
 def _times_s(line: Line, s_m: Floats) -> Floats:

@@ -30,8 +30,10 @@ def plot_track(track: Track, path: PathLike) -> None:
     """A map with surfaces, kerbs, walls and corner numbers, and the height profile of any hills."""
     gates = track.gates()
     kind = "loop" if track.closed else "stage"
-    title = f"{_shown(track.name)}: {track.length_m:,.0f} m {kind}, {len(track.corners)} corners"
-    with _figure(path, title, height_in=8.5) as figure:
+    title = (
+        f"{as_plain_text(track.name)}: {track.length_m:,.0f} m {kind}, {len(track.corners)} corners"
+    )
+    with saved_figure(path, title, height_in=8.5) as figure:
         if np.ptp(gates["z"]) == 0:
             draw_track(figure.subplots(), track)
             return
@@ -39,17 +41,17 @@ def plot_track(track: Track, path: PathLike) -> None:
         draw_track(above, track)
         below.fill_between(gates["s"], gates["z"], gates["z"].min(), color="#4f8a3f", alpha=0.25)
         below.plot(gates["s"], gates["z"], color=INK)
-        _label_distance(below, track, "Height (m)")
+        label_distance(below, track, "Height (m)")
 
 
 def plot_line(track: Track, line: Line, path: PathLike) -> None:
     """The line on the map, coloured by speed, above its speed against distance."""
-    title = f"{_shown(track.name)}: {line.method} line, {line.lap_time_s:.3f} s"
+    title = f"{as_plain_text(track.name)}: {line.method} line, {line.lap_time_s:.3f} s"
     speeds_kph = line.speed_mps * KPH_PER_MPS
     points = np.column_stack([line.path.x_m, line.path.y_m])
     segments = np.stack([points, np.roll(points, -1, axis=0)], axis=1)
     count = len(points) if line.path.closed else len(points) - 1
-    with _figure(path, title, height_in=9.5) as figure:
+    with saved_figure(path, title, height_in=9.5) as figure:
         above, below = figure.subplots(2, height_ratios=[3, 1])
         draw_track(above, track, pale=True)
         coloured = LineCollection(
@@ -62,14 +64,14 @@ def plot_line(track: Track, line: Line, path: PathLike) -> None:
         distances_m = np.concatenate([[0.0], line.path.track_s_m[1:]])
         below.plot(distances_m, speeds_kph, color=INK)
         below.set_ylim(0, 1.08 * speeds_kph.max())
-        _label_distance(below, track, "Speed (km/h)")
+        label_distance(below, track, "Speed (km/h)")
 
 
 def plot_race(result: RaceResult, path: PathLike) -> None:
     """Each car's place at the end of every lap, beside its lap times."""
     laps = "1 lap" if result.laps == 1 else f"{result.laps} laps"
-    title = f"{_shown(result.track.name)}: {_shown(result.car_name)}, {laps}"
-    with _figure(
+    title = f"{as_plain_text(result.track.name)}: {as_plain_text(result.car_name)}, {laps}"
+    with saved_figure(
         path, title, width_in=12, height_in=max(5, 0.2 * len(result.results) + 2)
     ) as figure:
         places, lap_times = figure.subplots(1, 2, width_ratios=[3, 2])
@@ -97,7 +99,7 @@ def _draw_places(axes: Axes, result: RaceResult) -> None:
     axes.set(xlim=(-0.03 * result.laps, 1.03 * result.laps), ylim=(rows.stop - 0.4, 0.4))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     names = [
-        f"#{car.car} {_shown(car.driver)}{'' if car.finished else ' (DNF)'}"
+        f"#{car.car} {as_plain_text(car.driver)}{'' if car.finished else ' (DNF)'}"
         for car in result.results
     ]
     axes.secondary_yaxis("right").set_ticks(rows, names, size=8)
@@ -114,7 +116,7 @@ def _draw_lap_times(axes: Axes, result: RaceResult) -> None:
     axes.legend(frameon=False)
 
 
-def _label_distance(axes: Axes, track: Track, quantity: str) -> None:
+def label_distance(axes: Axes, track: Track, quantity: str) -> None:
     axes.set(xlabel="Distance from the start line (m)", ylabel=quantity, xlim=(0, track.length_m))
     axes.grid(axis="y")
     for corner in track.corners:
@@ -125,7 +127,9 @@ def _label_distance(axes: Axes, track: Track, quantity: str) -> None:
 
 
 @contextlib.contextmanager
-def _figure(path: PathLike, title: str, height_in: float, width_in: float = 10) -> Iterator[Figure]:
+def saved_figure(
+    path: PathLike, title: str, height_in: float, width_in: float = 10
+) -> Iterator[Figure]:
     """A figure that is saved to `path` once it has been drawn on."""
     file_format = Path(path).suffix.lower().removeprefix(".")
     if file_format not in FORMATS:
@@ -142,7 +146,7 @@ def _figure(path: PathLike, title: str, height_in: float, width_in: float = 10) 
             figure.savefig(file, format=file_format, dpi=DOTS_PER_INCH)
 
 
-def _shown(name: str) -> str:
+def as_plain_text(name: str) -> str:
     """A name on one line, short enough to leave room for the picture."""
     printable = "".join(character if character.isprintable() else " " for character in name)
     too_long = len(printable) > MAX_NAME_CHARACTERS

@@ -14,7 +14,7 @@ from outbrake.formats.tracks import load_track
 from outbrake.line import model
 from outbrake.race.recording import FRAME_RATE_HZ
 from outbrake.race.results import CarResult, RaceResult
-from outbrake.race.run import _livery
+from outbrake.race.run import livery
 from outbrake.track.model import Pose
 
 
@@ -30,7 +30,7 @@ def read_recording(event: Event, field: Sequence[Standing], path: Path) -> RaceR
         CarResult(
             car=one.grid,
             driver=one.driver,
-            colour=_livery(car.colour, (one.grid - own.grid) % len(field)),
+            colour=livery(car.colour, (one.grid - own.grid) % len(field)),
             grid=one.grid,
             finished=one.finished,
             time_s=one.time_s if one.finished else None,
