@@ -17,10 +17,14 @@ Rows = NDArray[np.bool_]
 SMOOTHING_S = 0.1
 LEAST_ROWS = 30
 LONGEST_LAG_S = 0.3
-PEAK_ANGLES = np.radians(np.geomspace(3.5, 16, 28))
-DOWNFORCE_GAINS = np.append(0, np.geomspace(0.02, 4, 32))  # load gained at the fastest speed seen
-CORNERING_OVER_BRAKING = 0.95  # typical; it stands in for the limit until corners have shown it
-PAST_THE_PEAK = 1.15  # steering a little past the peak costs little, and short of it much
+# Tyre curves are 1 - (1 - slip / peak) ** shoulder: some round off long before their peak.
+PEAK_ANGLES, SHOULDERS = (
+    grid.ravel() for grid in np.meshgrid(np.radians(np.geomspace(4, 24, 18)), [2.0, 3.0, 5.0])
+)
+DOWNFORCE_GAINS = np.append(0, np.geomspace(0.03, 4, 22))  # load gained at the fastest speed seen
+CORNERING_OVER_BRAKING = 0.96  # typical; it stands in for the limit until corners have shown it
+PAST_THE_PEAK = 1.25  # steering a little past the peak costs little, and short of it much
+LEAST_ANGLE_PER_RATIO = 0.85  # tyres peak at like slips both ways; bumps hide that in corners
 LOCKING_SLIP = 0.25
 
 
@@ -135,6 +139,7 @@ def fit_tyres(trace: Trace, car: LearnedCar) -> tuple[Figures, float]:
     lateral = np.abs(trace.lateral)
     rows = trace.clean & (speed > 2 * math.sqrt(car.wheelbase_m * GRAVITY)) & (slip > 0.005)
     rows &= (np.abs(trace.along) < 0.3 * lateral) & (swing < 0.15 * lateral)
+    rows &= np.arange(len(rows)) % 2 == 0  # smoothed neighbours say the same
     guess = CORNERING_OVER_BRAKING * car.braking_mps2
     if rows.sum() < LEAST_ROWS:
         return {"cornering_mps2": guess}, 0.0
@@ -144,18 +149,20 @@ def fit_tyres(trace: Trace, car: LearnedCar) -> tuple[Figures, float]:
     downforces = DOWNFORCE_GAINS[:, None] * GRAVITY / speed.max() ** 2
     loads = trace.load(downforces)
     used = np.minimum(slip[rows] / PEAK_ANGLES[:, None, None], 1.0)
-    shapes = loads[:, rows] * used * (2 - used)  # by [peak angle, downforce, row]
+    shapes = loads[:, rows] * (1 - (1 - used) ** SHOULDERS[:, None, None])  # [curve, wing, row]
     weights = lateral[rows] / lateral[rows].sum()
     grips = (shapes * weights) @ lateral[rows] / ((shapes**2) @ weights)
     misses = (grips[..., None] * shapes / lateral[rows] - 1) ** 2 @ weights
     if peaks.any():
         braked = np.log(np.maximum(slowing[peaks], 0.1) / loads[:, peaks])
         misses += 0.3 * braked.var(axis=1)
-        misses += 0.06 * (np.log(grips / CORNERING_OVER_BRAKING) - braked.mean(axis=1)) ** 2
+        misses += 0.25 * (np.log(grips / CORNERING_OVER_BRAKING) - braked.mean(axis=1)) ** 2
     angle, wing = np.unravel_index(np.argmin(misses), misses.shape)
+    nearly_peak = PEAK_ANGLES[angle] * (1 - 0.01 ** (1 / SHOULDERS[angle]))
+    peak = max(PAST_THE_PEAK * nearly_peak, LEAST_ANGLE_PER_RATIO * car.peak_slip_ratio)
     figures = {
         "cornering_mps2": float(grips[angle, wing]),
-        "peak_slip_angle_deg": math.degrees(PEAK_ANGLES[angle]) * PAST_THE_PEAK,
+        "peak_slip_angle_deg": math.degrees(peak),
         "downforce_pm": float(downforces[wing, 0]),
     }
     return figures, float(np.quantile(lateral[rows] / loads[wing, rows], 0.9) / grips[angle, wing])
