@@ -31,7 +31,12 @@ def check_line_format(output: Path | None, format: str | None) -> None:
 def check_outputs(outputs: list[Path | None], inputs: list[str], plot: Path | None) -> None:
     if plot and plot.suffix.lower() not in PLOT_SUFFIXES:
         raise OutbrakeError(f"{plot}: a plot's name must end in {', '.join(PLOT_SUFFIXES)}.")
-    taken = {Path(name).resolve() for name in inputs if os.path.isfile(name)}  # noqa: PTH113
+    given = [Path(name) for name in inputs if os.path.exists(name)]  # noqa: PTH110
+    if given and any(map(os.path.exists, filter(None, outputs))):
+        from outbrake.formats.companions import companions_of
+
+        given += [other for path in given for other in companions_of(path)]
+    taken = {path.resolve() for path in given if path.is_file()}
     for path in filter(None, outputs):
         target = Path(os.path.realpath(path))
         if target in taken:

@@ -68,7 +68,7 @@ def read_map(path: Path, document: dict[str, Any], image: Path | None) -> Outlin
     file = validated(MapFile, document, path)
     if max(map(abs, file.origin)) > MAX_COORDINATE_M:
         raise OutbrakeError(f"{path}: origin is over the limit of {MAX_COORDINATE_M:,.0f} m.")
-    image = image or _image_of(path, file.image)
+    image = image or image_of(path, file.image)
     road = _road(_free_pixels(image, file), image)
     width = _width(road) * file.resolution
     road = shapely.transform(road, lambda pixels: _in_metres(pixels, file))
@@ -81,7 +81,7 @@ def read_map(path: Path, document: dict[str, Any], image: Path | None) -> Outlin
     return replace(outline, obstacles=tuple(_post(thing, outline, width) for thing in things))
 
 
-def _image_of(path: Path, name: str) -> Path:
+def image_of(path: Path, name: str) -> Path:
     """Only in the YAML file's own folder or below: mapping tools save their own machine's path."""
     given, folder = PureWindowsPath(name), path.parent
     within = not given.anchor and ".." not in given.parts

@@ -62,6 +62,14 @@ def read_map_image(image: PathLike) -> Outline:
     return _occupancy_map(path, _document(path), image)
 
 
+def map_image(path: Path) -> Path | None:
+    """The image that this file describes, if it is an occupancy map's."""
+    if not isinstance(name := _document(path).get("image"), str):
+        return None
+    image: Path = pkgutil.resolve_name("outbrake.formats.occupancy:image_of")(path, name)
+    return image
+
+
 def _occupancy_map(path: Path, document: Document, image: Path | None = None) -> Outline:
     read = pkgutil.resolve_name("outbrake.formats.occupancy:read_map")  # slow to import
     outline: Outline = read(path, document, image)

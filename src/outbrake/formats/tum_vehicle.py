@@ -55,7 +55,7 @@ class _Options(_Group):
 def read_tum_envelope(path: Path) -> Envelope:
     """From any one of the three files, or their folder."""
     suffix = "" if path.is_dir() else path.suffix.lower()
-    settings_file = path if suffix == ".ini" else _nearby(path, SETTINGS_FILE)
+    settings_file = _settings_file(path)
     options = _read_options(settings_file)
     files = {TYRE_COLUMNS: options.ggv_file, MACHINE_COLUMNS: options.ax_max_machines_file}
     given = read_table(path) if suffix == ".csv" else None
@@ -84,6 +84,16 @@ def read_tum_envelope(path: Path) -> Envelope:
         traction_exponent=exponent,
         max_curvature=car.curvlim,
     )
+
+
+def vehicle_tables(path: Path) -> list[Path]:
+    options = _read_options(_settings_file(path))
+    return [_nearby(path, name) for name in (options.ggv_file, options.ax_max_machines_file)]
+
+
+def _settings_file(given: Path) -> Path:
+    is_settings = given.suffix.lower() == ".ini" and not given.is_dir()
+    return given if is_settings else _nearby(given, SETTINGS_FILE)
 
 
 def _nearby(given: Path, name: str) -> Path:
