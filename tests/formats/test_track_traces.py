@@ -135,3 +135,15 @@ def test_real_circuits_have_their_stated_lengths(shared, name):
     assert track.closed and track.length_m == pytest.approx(stated, rel=0.007)
     (result,) = run_race(track, cars=1, laps=1, record=False).results
     assert result.finished and result.off_track_s == 0
+
+
+@pytest.mark.parametrize("unknown", [slice(0, 3), slice(2, 3)], ids=["position", "height"])
+def test_zeros_logged_without_a_fix_are_dropped(tmp_path, unknown):
+    known = load_track("corkwood")
+    rows = driven(known, 1, 8.0) / (*METRES_PER_DEGREE_AT_60, 1) + (10, 60, 500)
+    rows[:3, unknown] = rows[120:124, unknown] = 0
+    (tmp_path / "lap.gpx").write_text(gpx(rows))
+    track = load_track(tmp_path / "lap.gpx", width_m=known.width_m)
+    assert track.closed and track.length_m == pytest.approx(known.length_m, rel=0.01)
+    for end in np.min, np.max:
+        assert end(track.gates()["z"]) == pytest.approx(end(known.gates()["z"]) + 500, abs=2)

@@ -55,6 +55,9 @@ def read_gpx(path: PathLike) -> Outline:
     points = max(runs, key=len, default=[]) or root.findall("{*}wpt")
     _require_count(path, len(points))
     rows = np.array([_fix(path, number, point) for number, point in enumerate(points, 1)])
+    unfixed = ~rows[:, :2].any(axis=1)  # receivers log 0°, 0° until they know where they are
+    if np.abs(np.median(rows[:, :2], axis=0)).max() > 1:
+        rows = rows[~unfixed]
     name = root.findtext("{*}trk/{*}name") if len(runs) == 1 else None
     return _trace(rows, name, path)
 

@@ -27,6 +27,7 @@ PASS_REACH = 1.0  # within which the trace passes a place again
 MIN_LAP = 6.0
 OVERLAP = 5.0  # the most by which a single lap runs past its start
 LAP_SMOOTHING = 0.35
+CLIFF = 2.0  # a jump in height, beyond a slope of 45°, that only a faulty fix makes
 
 SAME_WAY = 0.7  # cosine of the angle between two passes
 ANCHORS = 12  # places along the trace at which laps are counted
@@ -40,7 +41,7 @@ def tidied(outline: Outline) -> Outline:
     """One smooth lap, or a stage. The outline must have one width all the way."""
     table = checked_rows(outline)
     width = float(np.median(table[:, LEFT] + table[:, RIGHT]))
-    rows = np.column_stack([table[:, :2], _filled(table[:, HEIGHT])])
+    rows = np.column_stack([table[:, :2], _heights(table[:, :2], table[:, HEIGHT], width)])
     rows = rows[np.insert(norm(np.diff(rows, axis=0)) > 1e-6 * width, 0, True)]
     noise = denoise.noise_of(rows)
     rows = denoise.without_spikes(rows, width, noise)
@@ -69,10 +70,16 @@ def tidied(outline: Outline) -> Outline:
     return replace(outline, xy=xy, height=height, closed=closed, recorded=False, lines=None)
 
 
-def _filled(heights: Floats) -> Floats:
+def _heights(xy: Floats, heights: Floats, width: float) -> Floats:
+    """Fills in missing heights, and wild ones such as a receiver's zeros before it has a fix."""
     known = np.flatnonzero(np.isfinite(heights))
     if len(known) == 0:
         return np.zeros(len(heights))
+    rises = np.diff(heights[known])
+    cliffs = np.abs(rises) > np.diff(distances_along(xy)[known]) + CLIFF * width
+    levels = np.insert(np.cumsum(rises * cliffs), 0, 0.0)
+    sound = np.abs(levels - np.median(levels)) < CLIFF * width
+    known = known[sound] if sound.mean() > 0.5 else known  # else all are amiss, as in wrong units
     return np.asarray(np.interp(np.arange(len(heights)), known, heights[known]))
 
 
