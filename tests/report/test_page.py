@@ -252,3 +252,20 @@ def test_a_car_is_dimmed_under_a_bridge_and_not_on_it(watch, inputs):
     page.evaluate("(link) => replay.open(link)", f"t={under / 10}")
     with pytest.raises(AssertionError):
         assert_painted(page, result, under, car)
+
+
+def test_among_other_programs_drivers_only_ours_is_opened_and_shows_a_plan(watch, race):
+    ours, winner = race.results[3].car - 1, race.results[0].car - 1
+    frames = race.frames.copy()
+    frames["target_speed"][:, np.arange(len(race.results)) != ours] = np.nan
+    page = watch(dataclasses.replace(race, frames=frames), "t=20")
+    assert page.evaluate("replay.chosen") == ours
+    written = """(car) => {
+        const texts = [];
+        replay.scene.context.fillText = (text) => texts.push(text);
+        replay.choose(car);
+        replay.draw();
+        return texts.join();
+    }"""
+    assert "target" in page.evaluate(written, ours)
+    assert "target" not in page.evaluate(written, winner)

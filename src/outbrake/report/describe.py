@@ -119,6 +119,7 @@ def _entrants(result: RaceResult) -> list[Json]:
             "lap_times_s": [float(time_s) for time_s in car.lap_times_s],
             "length_m": float(car.length_m),
             "width_m": float(car.width_m),
+            "has_plan": bool(np.isfinite(result.frames["target_speed"][:, car.car - 1]).any()),
         }
         for place, car in placed
     ]

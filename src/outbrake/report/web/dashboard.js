@@ -93,7 +93,8 @@ export class Dashboard {
     }
     const fullSpeed = 1.05 * this.peaks.speed || 1;
     Object.assign(context, { strokeStyle: PLAN, lineWidth: 1 });
-    context.stroke(pathThrough(curve("target_speed", fullSpeed)));
+    if (this.race.cars[chosen].has_plan)
+      context.stroke(pathThrough(curve("target_speed", fullSpeed)));
     Object.assign(context, { strokeStyle: CHALK, lineWidth: 1.75 });
     context.stroke(pathThrough(curve("speed", fullSpeed)));
   }

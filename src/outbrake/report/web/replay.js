@@ -37,7 +37,8 @@ export class Replay {
     const peaks = { rpm: recording.peak("rpm"), speed: recording.peak("speed") };
     this.race = race;
     this.recording = recording;
-    this.chosen = race.cars.findIndex(({ place }) => place === 1);
+    const ranked = [...race.cars].sort((a, b) => a.place - b.place);
+    this.chosen = race.cars.indexOf(ranked.find((car) => car.has_plan) ?? ranked[0]);
     this.playback = new Playback(recording.durationS);
     this.timing = new Timing(race, recording);
     this.scene = new Scene(canvas, race);

@@ -43,7 +43,7 @@ export class Scene {
     view.inWorld(context);
     if (close) drawSkidMarks(context, view, moment, size);
     if (this.showsOverlay) this.overlay.drawLine(context, view);
-    if (this.showsOverlay && close) this.overlay.draw(context, view, moment);
+    if (close && this.#showsPlan(moment.chosen)) this.overlay.draw(context, view, moment);
     if (close) {
       drawPuffs(context, view, moment, size, this.course);
       this.#drawCars(view, moment, inView);
@@ -119,9 +119,14 @@ export class Scene {
       const [x, y] = view.toScreen(cars[index].x, cars[index].y);
       const look = index === chosen ? { fill: CHALK, ink: INK } : {};
       tags.add([x, y - abovePx], `P${places[index]}  ${driver}`, { stripe: colour, ...look });
-      if (index === chosen && close && this.showsOverlay)
+      if (index === chosen && close && this.#showsPlan(chosen))
         this.overlay.label(tags, view, cars[index]);
     }
+  }
+
+  /** @param {number} car */
+  #showsPlan(car) {
+    return this.showsOverlay && this.entrants[car].has_plan;
   }
 }
 

@@ -77,6 +77,7 @@
  * @property {number[]} lap_times_s
  * @property {number} length_m
  * @property {number} width_m
+ * @property {boolean} has_plan False for another program's driver, whose intentions are unknown.
  */
 
 /**
