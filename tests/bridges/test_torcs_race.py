@@ -118,3 +118,8 @@ def test_the_command_without_torcs_says_how_to_get_it(tmp_path, monkeypatch):
     assert (done.returncode, done.stdout, list(tmp_path.iterdir())) == (1, "", [])
     assert "apt-get install torcs" in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_a_track_file_outside_torcs_is_not_taken_for_its_namesake(tmp_path):
+    with pytest.raises(OutbrakeError, match=r"forza\.xml: TORCS races only its installed tracks"):
+        race_torcs(tmp_path / "forza.xml")

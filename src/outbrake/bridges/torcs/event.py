@@ -7,8 +7,9 @@ from xml.etree.ElementTree import Element, ElementTree, SubElement
 
 from pydantic import Field
 
+from outbrake.core.errors import OutbrakeError
 from outbrake.core.settings import Settings
-from outbrake.formats.torcs.install import installed_file
+from outbrake.formats.torcs.install import installed, installed_file
 
 OUR_ROBOT = "outbrake"  # the module that TORCS believes Python's robots to be in
 RACE_FILE, RACE_NAME = "race.xml", "Race"
@@ -37,9 +38,13 @@ def installed_name(kind: str, name: object) -> str:
     """TORCS's own spelling of a "track" or "car" given as NAME, torcs:NAME or its file."""
     text = str(name).strip()
     if Path(text).suffix.lower() == ".xml":
-        file = installed_file(kind, Path(text).stem)
-        if file.resolve() == Path(text).resolve():
+        file = installed(kind).get(Path(text).stem.lower())
+        if file and file.resolve() == Path(text).resolve():
             return file.stem
+        raise OutbrakeError(
+            f"{text}: TORCS races only its installed {kind}s. Give the name of one, or put this "
+            f"one's folder among TORCS's {kind}s."
+        )
     return installed_file(kind, text.lower().removeprefix("torcs:")).stem
 
 
