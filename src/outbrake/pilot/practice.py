@@ -14,6 +14,8 @@ POINT_SPACING = 2.5  # car lengths between the points at which trust is kept
 LEAST_DIP = 0.97  # of the speed before it; a smaller dip in speed is not a corner of its own
 EASY_ERROR, TOO_MUCH_ERROR = 0.3, 0.5  # car widths off the path
 LEAST_ROOM = 0.1  # car widths from the car's centre to the edge
+BY_A_WALL = 0.7  # and at which its body could touch one
+HEAVY_HARM = 0.005  # damage in one step
 TOO_MUCH_SLIDE = 0.25  # rad between where the car points and where it goes
 STEP_UP, STEP_DOWN, CRASH_STEP = 1.025, 0.975, 0.92
 SLOWER = 1.004  # times a stretch's best time: trying harder has stopped paying
@@ -67,10 +69,15 @@ class Practice:
         stretches = self._stretch_of(lap["s"])
         errors = np.abs(lap["error"]) / self.width_m
         slides = np.abs(lap["side_speed"]) / np.maximum(lap["speed"], 10.0)
-        crashes = (lap["room"] < 0) | (np.diff(lap["damage"], prepend=lap["damage"][0]) > 0)
+        # Light damage in the middle of the road is the floor scraping, and no reason to slow.
+        harm = np.diff(lap["damage"], prepend=lap["damage"][0])
+        by_a_wall = lap["room"] < BY_A_WALL * self.width_m
+        crashes = (lap["room"] < 0) | (
+            harm > np.where(by_a_wall & (errors > EASY_ERROR / 2), 0, HEAVY_HARM)
+        )
         troubles = (errors > TOO_MUCH_ERROR) | (slides > TOO_MUCH_SLIDE)
         troubles |= lap["room"] < LEAST_ROOM * self.width_m
-        times_s = np.bincount(stretches, minlength=len(before)) * np.diff(lap["time"]).mean()
+        times_s = self._times_s(lap)
         for stretch in np.unique(stretches):
             rows = np.flatnonzero(stretches == stretch)
             if lap["in_traffic"][rows].any() or errors[rows[0]] > 2 * TOO_MUCH_ERROR:
@@ -81,6 +88,14 @@ class Practice:
             elif pushing:
                 self._press_on(stretch, times_s[stretch], easy=errors[rows].max() < EASY_ERROR)
         return bool((self.levels != before).any())
+
+    def _times_s(self, lap: Array[Sample]) -> Floats:
+        """The time spent in each stretch, to a fraction of a step."""
+        length_m, margin_m = self.points_m[-1], self.points_m[1] / 2  # a step may span the line
+        bounds = np.clip([0, *self.starts_m, length_m], margin_m, length_m - margin_m)
+        pieces = np.diff(np.interp(bounds, np.maximum.accumulate(lap["s"]), lap["time"]))
+        pieces[-1] += pieces[0]
+        return pieces[1:]
 
     def _back_off(self, stretch: int, step: float) -> None:
         self.ceilings[stretch] = max(self.levels[stretch] * STEP_DOWN, LEAST_TRUST)
