@@ -55,8 +55,11 @@ def others(track: str, anchor: dict[str, str]) -> tuple[float, float, str]:
     return ours, best_robot_lap(track, own_setup=False), f"in their own setups {tuned:.3f}; {note}"
 
 
+TUNING: dict[str, int] = {}  # options beside the defaults
+
+
 def tune(track: str, anchor: dict[str, str]) -> tuple[float, float, str]:
-    ours, note = our_lap(track, tune=True)
+    ours, note = our_lap(track, tune=True, **TUNING)
     return ours, float(anchor["published_tuned_s"]), note
 
 
@@ -106,7 +109,10 @@ def main() -> None:
     parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS))
     parser.add_argument("--tracks", nargs="+", help="only these, of each row's own")
     parser.add_argument("--jobs", type=int, default=2, help="tracks at once")
+    parser.add_argument("--generations", type=int, help="of a tune, for a quicker run")
     chosen = parser.parse_args()
+    if chosen.generations:
+        TUNING["generations"] = chosen.generations
     with chosen.anchors.open() as file:
         anchors = {row["track"]: row for row in csv.DictReader(file)}
     roads = [name for name, path in installed("track").items() if path.parents[1].name == "road"]

@@ -26,7 +26,11 @@ SHIFT_PAUSE_S = 0.5
 TEST_INTERVAL_S = 7.0
 COASTING_S, BRAKE_RAMP_S = 0.45, 0.9
 FIRST_SHARE, BOLDER = 0.6, 1.18  # of the fitted grip at first; and times the most used so far
-SEARCHING_SLIP = 1.6  # times the fitted peak; a peak is only seen from beyond it
+EXPLORING_TECHNIQUE = {
+    "learning_rate": 0.0,
+    "planned_grip": FIRST_SHARE,
+    "most_front_slip": 1.6,  # a peak is only seen from beyond it
+}
 WEAVE_HZ, WEAVE_MPS2, WEAVE_S = 1.2, 1.2, 30.0  # shakes the steering so that its delay shows
 
 
@@ -62,10 +66,9 @@ class Explorer(Pilot):
     def __init__(self, track: Track, length_m: float, width_m: float, *, rivals: int = 0) -> None:
         self.done, self._gearbox = False, Gearbox()
         super().__init__(track, timid_car(length_m, width_m), rivals=rivals)
-        self._usual = self.technique.copy()
-        self.technique.learning_rate = self.memory.learned_grip = 0.0
-        self.technique.planned_grip = FIRST_SHARE
-        self.technique.most_front_slip = SEARCHING_SLIP
+        self._usual = {name: getattr(self.technique, name) for name in EXPLORING_TECHNIQUE}
+        self._adopt(EXPLORING_TECHNIQUE)
+        self.memory.learned_grip = 0.0
         self._gear, self._gear_wait_s, self._revving_s = 1, 0.0, 0.0
         self._at_standstill, self._gear_delay_s = True, 0.0
         self._refit_at_s, self._shift_at_s, self._test_at_s = REFIT_S, 0.0, TEST_INTERVAL_S / 2
@@ -116,7 +119,7 @@ class Explorer(Pilot):
 
     def _shift_by_revs(self, clock: float) -> None:
         gearbox, senses = self._gearbox, self.senses
-        gripping = senses.wheel_speeds.max() < 1.25 * senses.speed
+        gripping = max(senses.wheel_speeds) < 1.25 * senses.speed
         if clock > self._shift_at_s and not self._testing_s:
             up = senses.rpm > gearbox.rpm_at(0.95) and gripping and self._gear < gearbox.gears
             down = senses.rpm < gearbox.rpm_at(0.52) and self._gear > 1
@@ -143,13 +146,17 @@ class Explorer(Pilot):
             return
         self._testing_s += step_s
         pedal = (self._testing_s - COASTING_S) / BRAKE_RAMP_S
-        locking = senses.wheel_speeds.min() < (1 - identify.LOCKING_SLIP) * senses.speed
+        locking = min(senses.wheel_speeds) < (1 - identify.LOCKING_SLIP) * senses.speed
         if locking or pedal > 1.2 or not straight or senses.speed < 0.4 * least_speed:
             self._testing_s, self._test_at_s = 0.0, clock + TEST_INTERVAL_S * (0.3 + 0.7 * straight)
             self._shift_at_s = clock + SHIFT_PAUSE_S
         else:
             controls.throttle, controls.clutch = 0.0, 1.0
             controls.brake = np.clip(pedal, controls.brake, 1.0)
+
+    def _adopt(self, technique: dict[str, float]) -> None:
+        for name, value in technique.items():
+            setattr(self.technique, name, value)
 
     def _update(self, figures: identify.Figures) -> None:
         self.car = self.car.model_copy(update=figures)
@@ -164,8 +171,7 @@ class Explorer(Pilot):
         self._update(fit_engine(trace, self.car, self._gearbox))
         self.done = last
         if last:
-            for name in "learning_rate", "planned_grip", "most_front_slip":
-                setattr(self.technique, name, getattr(self._usual, name))
+            self._adopt(self._usual)
             self.take_car(LearnedCar.model_validate(self.car.model_dump()))
         else:
             share = max(FIRST_SHARE, BOLDER * reached)

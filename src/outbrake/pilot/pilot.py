@@ -125,7 +125,7 @@ class Pilot:
         """A car that has just appeared is in the nearest sector that runs its way."""
         poses = self._cockpit.poses
         present = ~poses["ghost"]
-        for car in np.flatnonzero(present & ~self._placed):
+        for car in np.flatnonzero(present & ~self._placed).tolist():
             pose, gates = self.senses if car == 0 else poses[car], self.track.main["entry"]
             facing = gates["across_y"] * pose.forward_x - gates["across_x"] * pose.forward_y
             away = np.hypot(gates["x"] - pose.x, gates["y"] - pose.y)

@@ -55,7 +55,7 @@ class Practice:
     def proven_trust(self) -> Floats:
         """Each stretch as it was when it was driven fastest without trouble."""
         proven = np.where(np.isfinite(self.best_times_s), self.best_levels, self.levels)
-        return np.minimum(proven, self.ceilings)[self._stretch_of(self.points_m)]
+        return np.asarray(np.minimum(proven, self.ceilings)[self._stretch_of(self.points_m)])
 
     def take_up(self, trust: Floats) -> None:
         along = np.interp(self.points_m, np.linspace(0, self.points_m[-1], len(trust)), trust)
@@ -95,7 +95,7 @@ class Practice:
         bounds = np.clip([0, *self.starts_m, length_m], margin_m, length_m - margin_m)
         pieces = np.diff(np.interp(bounds, np.maximum.accumulate(lap["s"]), lap["time"]))
         pieces[-1] += pieces[0]
-        return pieces[1:]
+        return np.asarray(pieces[1:])
 
     def _back_off(self, stretch: int, step: float) -> None:
         self.ceilings[stretch] = max(self.levels[stretch] * STEP_DOWN, LEAST_TRUST)
