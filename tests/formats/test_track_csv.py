@@ -125,3 +125,31 @@ def test_a_damaged_file_loads_or_is_refused(inputs, tmp_path_factory, at, cut, n
         assert np.isfinite(load_track(path).gates()["wall_left"]).all()
     except OutbrakeError as error:
         assert "road.csv" in str(error)
+
+
+@pytest.mark.parametrize(
+    ("header", "height_m", "banking_deg"),
+    [
+        ("x,y,width,elevation_ft", 6.096, 0),
+        ("x,y,width,Altitude\nm,m,m,feet", 6.096, 0),
+        ("x,y,width,Height (metres)", 20, 0),
+        ("x,y,width,Bank angle (°)", 0, 20),
+        ("x,y,width,banking\nm,m,m,deg", 0, 20),
+        ("x,y,width,speed_ft", 0, 0),
+    ],
+)
+def test_units_of_height_and_banking(saved, header, height_m, banking_deg):
+    outline = read_outline(saved(table("{0},{1},{2},20", header=header + "\n")))
+    assert outline.height == pytest.approx(height_m)
+    assert np.degrees(outline.banking) == pytest.approx(banking_deg)
+
+
+@pytest.mark.parametrize(
+    ("column", "cure"),
+    [("banking", "banking_deg"), ("Bank (%)", "angle"), ("z_mm", "metres"), ("left_ft", "metres")],
+)
+def test_a_column_that_shapes_the_road_is_never_dropped(saved, column, cure):
+    header = f"x,y,width,{column}\n"
+    with pytest.raises(OutbrakeError, match=f"column '{column[:4]}.*{cure}"):
+        read_outline(saved(table("{0},{1},{2},20", header=header)))
+    assert read_outline(saved(table("{0},{1},{2},0", header=header))).banking == 0

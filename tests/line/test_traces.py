@@ -73,7 +73,7 @@ def test_each_lap_counts_equally_however_it_was_sampled(make, ring):
         for points in (laps, np.concatenate(laps))
     )
     assert apart == pytest.approx(100, abs=0.03)
-    assert in_one_log[20:-20] == pytest.approx(100, abs=0.03)  # that log jumps on the start line
+    assert in_one_log == pytest.approx(100, abs=0.1)  # that log jumps on the start line
 
 
 def test_a_trip_off_the_road_is_left_out_of_the_average(make, ring):
@@ -88,6 +88,29 @@ def test_the_average_of_our_own_telemetry_is_the_line_that_was_raced(crossover, 
     outbrake.write_telemetry(race, tmp_path / "laps.csv")
     line = outbrake.find_line(track, points=tmp_path / "laps.csv")
     assert line.method == "average" and misses(points_of(race.line), line).mean() < 0.3
+
+
+@pytest.mark.parametrize("spans", [[(0, 1), (0, 1)], [(0, 1), (0.3, 0.7)], [(-0.06, 1), (0.5, 2)]])
+def test_the_average_has_no_kink_where_a_run_starts_or_ends(make, ring, spans):
+    turns = [np.arange(start, end, 0.003) for start, end in spans]
+    spirals = [
+        (radius + 2 * turn) * np.exp(2j * np.pi * turn)
+        for radius, turn in zip([95, 101], turns, strict=True)
+    ]
+    line = outbrake.find_line(ring, make.car(), points=[rows(spiral) for spiral in spirals])
+    assert line.path.curvature == pytest.approx(0.01, rel=0.2)
+
+
+def test_the_way_off_the_grid_is_left_out_of_the_average(make, ring):
+    turn = np.arange(-0.08, 1, 0.002)
+    run = rows((100 + 60 * np.minimum(turn, 0)) * np.exp(2j * np.pi * turn))
+    line = outbrake.find_line(ring, make.car(), "average", points=run)
+    assert radii_of(line) == pytest.approx(100, abs=0.05)
+
+
+def test_points_in_degrees_are_refused_with_the_cure(ring):
+    with pytest.raises(OutbrakeError, match=r"cannot be GPX.*x_m and y_m"):
+        outbrake.find_line(ring, points="lap.gpx")
 
 
 def test_a_spreadsheet_log_with_its_own_column_names(make, ring, tmp_path):

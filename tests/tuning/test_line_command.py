@@ -81,7 +81,7 @@ def test_a_race_follows_a_method_or_a_file(outbrake, tmp_path):
         ("line oval.csv --compare --points missing.csv", "missing.csv"),
         ("line oval.csv --method blend --animation a.gif", "--method relaxation"),
         ("line oval.csv --animation a.mp4", ".gif"),
-        ("race oval.csv --line quickest", "no such file or line"),
+        ("race oval.csv --line quickest", "no such file or line.*blend, genetic, refined"),
     ],
 )
 def test_bad_choices_are_refused_and_write_nothing(outbrake, tmp_path, arguments, message):

@@ -1,6 +1,7 @@
 """Points for a line to follow: a drawing, a line that was exported, or a log of laps."""
 
 import re
+from pathlib import Path
 
 import numpy as np
 
@@ -20,11 +21,18 @@ COLUMN_NAMES = {
     "trust": r"trust",
 }
 NOT_ON_THE_LINE = ("recover", "finished")  # states in our own telemetry
+IN_DEGREES = (".gpx", ".geojson")
 LEAST_TRUST, MOST_TRUST = 0.5, 1.5
 
 
 def read_traces(path: PathLike) -> list[Trace]:
     """A trace for each lap of each car, if a table has columns for those, or else just one."""
+    if Path(path).suffix.lower() in IN_DEGREES:
+        raise OutbrakeError(
+            f"{path}: points cannot be GPX or GeoJSON, as a track does not keep its place on the "
+            "globe. Give a CSV of x_m and y_m. On a track made from degrees, those are metres east "
+            "and north of its file's first point."
+        )
     if format_for(path) is FORMATS["csv"]:
         table = read_table(path)
         if columns := _named_columns(table):

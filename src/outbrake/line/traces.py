@@ -1,7 +1,7 @@
 """Lines from users' own points: one that was drawn, or the average of laps that were driven."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from outbrake.core.errors import OutbrakeError
 from outbrake.core.records import Floats
 from outbrake.line.edges import Edges
-from outbrake.line.following import Lap, through
+from outbrake.line.following import LOOSEST_M, Lap, through
+from outbrake.line.matching import abreast, left_of, track_distances
 from outbrake.line.model import Path, Trace
 from outbrake.line.spline import Points, Spline
 from outbrake.track.points import MAX_COORDINATE_M
@@ -25,6 +26,11 @@ OVERRUN = 0.05  # of a lap; a trace that runs on for less has not begun another
 WAYPOINT_GAP = 1.0  # road widths; points drawn further apart were each placed on purpose
 WAYPOINT_SMOOTHING_M = 3.0  # at full scale
 SPARE_LEEWAY = 0.15  # car widths, as a point's distance from the edge is only estimated
+RUN_UP = 0.2  # of a lap; less than this before a trace's whole laps is its way off the grid
+CELLS_PER_WIDTH = 8  # along the road, in which laps are averaged
+BREAK_GAPS = 5.0  # of a lap's usual gap between points; a longer one ends a run
+FADE_WIDTHS = 2.0  # at each end of a run, over which its bending comes to count
+SEAM_WIDTHS = 3.0  # a step in the mean is spread over a few times this
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +39,15 @@ class _Located:
     s_m: Floats
     over_m: Floats  # past the last place for the middle of the car; negative on the road
     stray: NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class _Run:
+    """An unbroken part of a lap."""
+
+    at: Floats  # cells along a reference line, rising, and not wrapped at the start line
+    offsets_m: Floats  # to the left of that line
+    reach: float  # cells past each end that it still stands for
 
 
 def drawn(edges: Edges, traces: Sequence[Trace]) -> Spline:
@@ -68,7 +83,9 @@ def averaged(edges: Edges, traces: Sequence[Trace]) -> Spline:
             f"{source}: has no points for {marks[gap + 1] - marks[gap]:,.0f} m of {track.name}, "
             f"from {marks[gap]:,.0f} m on. Record a whole lap, or use the method drawn."
         )
-    return _followed(edges, located)
+    laps = [lap for found in located for lap in _laps(edges, _without_run_up(edges, found))]
+    mean = _mean(edges, through(edges, laps, smoothing_m=LOOSEST_M), laps)
+    return _followed(edges, _located(edges, [Trace(mean, source)]))
 
 
 def trust_along(edges: Edges, traces: Sequence[Trace], path: Path) -> Floats | None:
@@ -81,19 +98,94 @@ def trust_along(edges: Edges, traces: Sequence[Trace], path: Path) -> Floats | N
     return np.asarray(np.interp(path.track_s_m, s_m, trust))
 
 
+def _without_run_up(edges: Edges, found: _Located) -> _Located:
+    """A start from the grid covers the end of the lap twice, and the first time is off the line."""
+    if not edges.track.closed or found.stray.all():
+        return found
+    s_m, lap_m = found.s_m[~found.stray], edges.track.length_m
+    travelled = np.unwrap(s_m, period=lap_m)
+    to_go = np.abs(travelled[-1] - travelled) / lap_m
+    whole, part = divmod(to_go[0], 1.0)
+    stray = found.stray.copy()
+    stray[~found.stray] = (to_go > whole) & (whole > 0 and part < RUN_UP)
+    return replace(found, stray=stray)
+
+
+def _mean(edges: Edges, reference: Spline, laps: list[Lap]) -> Floats:
+    """Rows of x, y on the mean of the laps' offsets from a smooth line near them."""
+    t = np.linspace(0.0, reference.spans, reference.spans * CELLS_PER_WIDTH + 1)
+    along_m = np.r_[0.0, np.abs(np.diff(reference(t))).cumsum()]
+    count = max(round(CELLS_PER_WIDTH * along_m[-1] / edges.track.width_m), FEWEST_POINTS)
+    cells = along_m * (count if reference.closed else count - 1) / along_m[-1]
+    distances_m = track_distances(edges, reference)
+    runs = []
+    for lap in laps:
+        own = abreast(reference, distances_m, lap.points, lap.s_m)
+        at = np.interp(own % reference.spans if reference.closed else own, t, cells)
+        at = np.unwrap(at, period=count) if reference.closed else at
+        runs += _runs(at, left_of(reference, own, lap.points))
+    offsets_m, cover = _seamless_mean(runs, count, reference.closed)
+    # As many points as one lap has, since more would hide their scatter from the smoothing.
+    pooled = np.sort(np.concatenate([np.rint(run.at).astype(int) % count for run in runs]))
+    kept = np.unique(pooled[np.diff(np.cumsum(1 / cover[pooled]).round(), prepend=-1.0) > 0])
+    places = np.interp(kept, cells, t)
+    points = reference(places) + 1j * offsets_m[kept] * np.exp(1j * np.angle(reference(places, 1)))
+    return np.column_stack([points.real, points.imag])
+
+
+def _runs(at: Floats, offsets_m: Floats) -> list[_Run]:
+    """A lap, with at most one point to a cell, cut wherever points are missing."""
+    _, cell, counts = np.unique(np.rint(at), return_inverse=True, return_counts=True)
+    at, offsets_m = np.bincount(cell, at) / counts, np.bincount(cell, offsets_m) / counts
+    gap = float(np.median(np.diff(at, append=at[-1] + 1.0)))
+    breaks = np.flatnonzero(np.diff(at) > max(BREAK_GAPS * gap, FADE_WIDTHS * CELLS_PER_WIDTH)) + 1
+    parts = zip(np.split(at, breaks), np.split(offsets_m, breaks), strict=True)
+    return [_Run(*part, reach=gap / 2) for part in parts]
+
+
+def _seamless_mean(runs: list[_Run], count: int, closed: bool) -> tuple[Floats, Floats]:
+    """Each cell's offset, and how many runs cover it.
+
+    A plain mean has a step wherever a run starts or ends, but the mean of the runs' bending has
+    none. This is fitted to the first over long distances and to the second over short ones, so it
+    is the plain mean away from the ends.
+    """
+    from scipy import sparse  # slow to import
+    from scipy.sparse.linalg import spsolve
+
+    sums, cover, bends, says = np.zeros((4, count))
+    for run in runs:
+        cells = np.arange(round(run.at[0] - run.reach), round(run.at[-1] + run.reach) + 1)
+        cells = cells if closed else cells[(cells >= 0) & (cells < count)]
+        before, here, after = (np.interp(cells + by, run.at, run.offsets_m) for by in (-1, 0, 1))
+        inside = np.minimum(cells - run.at[0], run.at[-1] - cells) - 2 * run.reach
+        say = np.sin(np.pi / 2 * np.clip(inside / (FADE_WIDTHS * CELLS_PER_WIDTH), 0, 1)) ** 2
+        np.add.at(sums, cells % count, here)
+        np.add.at(cover, cells % count, 1.0)
+        np.add.at(bends, cells % count, say * (before - 2 * here + after))
+        np.add.at(says, cells % count, say)
+    rows = np.arange(count) if closed else np.arange(1, count - 1)
+    same = sparse.eye_array(count, format="csr")
+    bending = same[rows - 1] - 2 * same[rows] + same[(rows + 1) % count]
+    stiff = (SEAM_WIDTHS * CELLS_PER_WIDTH) ** 4 * bending.T
+    wanted = sums / np.maximum(cover, 1.0) + stiff @ (bends / np.maximum(says, 1.0))[rows]
+    return spsolve(sparse.diags_array(np.minimum(cover, 1.0)) + stiff @ bending, wanted), cover
+
+
+def _laps(edges: Edges, found: _Located) -> list[Lap]:
+    points, s_m = found.points[~found.stray], found.s_m[~found.stray]
+    numbers = np.zeros(len(s_m))
+    if edges.track.closed:
+        lap_m = edges.track.length_m
+        travelled = np.abs(np.unwrap(s_m, period=lap_m) - s_m[:1]) / lap_m
+        last = max(travelled.max(initial=0.0) - OVERRUN, 0.0)
+        numbers = np.floor(np.minimum(travelled, last))
+    return [Lap(points[numbers == lap], s_m[numbers == lap]) for lap in np.unique(numbers)]
+
+
 def _followed(edges: Edges, located: list[_Located], smoothing_m: float | None = None) -> Spline:
-    laps, over_m = [], -np.inf
-    for found in located:
-        kept = ~found.stray
-        points, s_m = found.points[kept], found.s_m[kept]
-        over_m = found.over_m[kept].max(initial=over_m)
-        numbers = np.zeros(len(s_m))
-        if edges.track.closed:
-            lap_m = edges.track.length_m
-            travelled = np.abs(np.unwrap(s_m, period=lap_m) - s_m[:1]) / lap_m
-            last = max(travelled.max(initial=0.0) - OVERRUN, 0.0)
-            numbers = np.floor(np.minimum(travelled, last))
-        laps += [Lap(points[numbers == lap], s_m[numbers == lap]) for lap in np.unique(numbers)]
+    laps = [lap for found in located for lap in _laps(edges, found)]
+    over_m = max(found.over_m[~found.stray].max(initial=-np.inf) for found in located)
     # Between waypoints a line would use up all of its leeway, and then be moved off them.
     spare_m = 0.0 if smoothing_m else SPARE_LEEWAY * edges.envelope.width_m
     leeway_m = max(over_m + edges.margin_m + spare_m, 0.0)

@@ -27,8 +27,9 @@ def raced_line(track: Track, car: Car, choice: PathLike | Line) -> Line:
         return own_line(track, envelope, choice)
     if not Path(choice).exists():
         raise OutbrakeError(
-            f"{choice}: no such file or line to race. Give a file of points, a line from "
-            f"`find_line`, or one of {', '.join(METHODS)}."
+            f"{choice}: no such file or line to race. Give a file of points or one of "
+            f"{', '.join(METHODS)}, genetic, refined. From Python, give the last two, or any "
+            "other, as a line from `find_line`."
         )
     from outbrake.formats.traces import read_traces  # a plain race reads no lines
 
