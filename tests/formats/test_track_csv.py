@@ -153,3 +153,10 @@ def test_a_column_that_shapes_the_road_is_never_dropped(saved, column, cure):
     with pytest.raises(OutbrakeError, match=f"column '{column[:4]}.*{cure}"):
         read_outline(saved(table("{0},{1},{2},20", header=header)))
     assert read_outline(saved(table("{0},{1},{2},0", header=header))).banking == 0
+
+
+def test_width_does_not_discard_what_may_be_heights(saved):
+    with pytest.raises(OutbrakeError, match=r"column 3.*x_m,y_m,z_m"):
+        load_track(saved(table("{0},{1},{2}")), width_m=8)
+    for text in table("{0},{1},5"), table("{0},{1},{2}", header="x,y,width\n"), table():
+        assert load_track(saved(text), width_m=8).width_m == pytest.approx(8)

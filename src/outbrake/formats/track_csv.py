@@ -37,6 +37,18 @@ def read_track_table(path: PathLike) -> Outline:
     return _centre_line(table, columns)
 
 
+def require_known_widths(outline: Outline) -> None:
+    """Before widths are replaced: an unnamed third column that varies may have been heights."""
+    if outline.lines is None or not np.ptp(np.asarray(outline.width_left)) > 0:
+        return
+    table = read_table(outline.source)
+    if len(table.filled_columns) == 3 and not named_columns(table):
+        raise OutbrakeError(
+            f"{table.source}: column 3 has no name, and --width would discard it. "
+            "Add the header x_m,y_m,z_m if it holds heights, or else x_m,y_m,width_m."
+        )
+
+
 def _centre_line(table: Table, columns: Columns) -> Outline:
     given = WIDTHS & columns.keys()
     if {"left", "right"} <= given:

@@ -10,7 +10,7 @@ from pydantic import Field
 from outbrake.core.errors import OutbrakeError
 from outbrake.core.files import PathLike
 from outbrake.core.settings import Settings, file_or_bundled, validated
-from outbrake.formats.track_csv import read_track_table
+from outbrake.formats.track_csv import read_track_table, require_known_widths
 from outbrake.formats.track_toml import read_track_file
 from outbrake.track import variations
 from outbrake.track.build import build_track
@@ -100,6 +100,8 @@ def load_track(
     asked = validated(Variation, {"width_m": width_m, "scale": scale}, source)
     outline = read_outline(source, right)
     if asked.width_m is not None:
+        if READERS.get(Path(outline.source).suffix.lower()) is read_track_table:
+            require_known_widths(outline)
         outline = variations.with_width(outline, asked.width_m / asked.scale)
     elif np.isnan(outline.width_left).all():
         raise OutbrakeError(
