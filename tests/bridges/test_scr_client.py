@@ -63,7 +63,8 @@ def shape_of(track):
 @pytest.mark.parametrize("noise", [False, True])
 def test_one_lap_maps_the_track_well_enough_to_race_on(kidney, with_file, tmp_path, noise):
     saved = tmp_path / "map.toml"
-    raced(kidney, {"save_map": saved}, noise=noise, laps=1)
+    first, _ = raced(kidney, {"save_map": saved}, noise=noise, laps=4 if noise else 1)
+    assert not noise or min(first.lap_times_s) < 1.03 * with_file
     errors = np.subtract(shape_of(load_track(saved)), shape_of(load_track(kidney)))
     place, width, height, tilt = np.sqrt((np.abs(errors) ** 2).mean(axis=1))
     assert place < 1.5 and width < 0.15 and height < 0.15 and tilt < 0.02
@@ -109,8 +110,16 @@ def test_it_outlasts_junk_and_greets_again_after_a_restart(kidney):
             while (answer := server.recv(1000)) == hello:
                 pass
             assert answer.startswith(b"(accel ")
+            for lap_time, last_lap_time in (39.99, 0), (-1e-6, 40):  # as TORCS rounds it
+                frame.records["cur_lap_time"], frame.records["last_lap_time"] = (
+                    lap_time,
+                    last_lap_time,
+                )
+                server.sendto(frame.written(), client)
+                server.recv(1000)
+            frame.values[:] = 0
             server.sendto(word, client)
-        assert (run.result(PATIENCE_S).restarts, run.result().ticks) == (1, 2)
+        assert (run.result(PATIENCE_S).restarts, run.result().lap_times_s) == (1, (40,))
         with pytest.raises(OutbrakeError, match="no SCR server"):
             drive_scr(kidney, port=server.getsockname()[1], wait_s=0.1)
 

@@ -45,7 +45,7 @@ NEEDED_BITS = sum(1 << list(Readings.__annotations__).index(name) for name in NE
 HELLO_EVERY_S, FAREWELL_S = 0.25, 2.0
 SWITCH_INTERVAL_S = 1e-4  # for which the mapping thread may keep the interpreter from us
 # A server in lock-step would run off whole laps while the map is made, so it is kept waiting.
-MAPPING_PAUSE_S, HURRIED_S = 0.006, 0.005
+MAPPING_PAUSE_S, HURRIED_S = 0.007, 0.005
 WHEEL_RADIUS = 0.073  # car lengths, until driving shows better
 MOST_TIMED = 2_000_000  # replies
 
@@ -232,12 +232,15 @@ class Client:
         if not self._convert():
             return
         now_s = self._lap_time.item()
-        if now_s < 0 < before_s:  # the word to restart was lost
+        # TORCS's rounding can make the clock negative for a moment at the start of a later lap.
+        counting_down = now_s < 0 and readings.last_lap_time == 0
+        if now_s < before_s and counting_down:  # the word to restart was lost
             self.driver.restart()
+            self._action, self._laps = ON_THE_GRID, []
         elif now_s < before_s and readings.last_lap_time > 0:
             self._laps.append(float(readings.last_lap_time))
             self._say(f"Lap {len(self._laps)}: {self._laps[-1]:.3f} s")
-        if now_s >= 0:
+        if not counting_down:
             self._action = ACTION % IN_ACTION_ORDER(self.driver.drive())
 
     def summary(self) -> ScrDrive:

@@ -1,11 +1,11 @@
 """A server's UDP ports. Whatever arrives on them, each tick ends in time with a sound action."""
 
 import contextlib
-import select
 import socket
-import time
 from collections.abc import Sequence
-from typing import Self
+from select import select
+from time import monotonic, sleep
+from typing import Any, Self
 
 import numpy as np
 
@@ -44,19 +44,20 @@ class Port:
             ) from None
         self.socket.setblocking(False)
         self.number: int = self.socket.getsockname()[1]
-        self.action, self._inbox, self._watched = action, Message(Action), [self.socket]
+        self._inbox, self._watched = Message(Action), (self.socket.fileno(),)
         self._hello, self._inbox.records[0].gear = Message(Hello), 1
-        self._defaults = self._inbox.values.tobytes()
-        self._incoming = self._inbox.values.data.cast("B")
+        # Memory views, as they are several times quicker than arrays this small.
+        self.action: Any = action.data
+        self._incoming, self._defaults = self._inbox.values.data, self._inbox.values.copy().data
         self.forget()
 
     def forget(self) -> None:
         self.client: tuple[str, int] | None = None
         self.angles_deg: Floats = np.array(USUAL_ANGLES_DEG, float)
-        self.action[:] = 0.0
+        self.action[:] = np.zeros(len(self.action)).data
         self.late_ticks = 0
         self._owed = self._echo_ticks = 0  # frames not yet answered; ticks left of ECHO_TICKS
-        self._has_acted = False
+        self._has_acted = self.wants_restart = False
 
     def send(self, datagram: bytes | memoryview) -> None:
         if self.client:
@@ -67,9 +68,9 @@ class Port:
 
     def send_frame(self, frame: memoryview) -> None:
         """Whatever came in before a frame was sent is no answer to it."""
-        for _ in range(MOST_DRAINED):
-            if not self.is_ready(0.0):
-                break
+        drained = 0
+        while select(self._watched, (), (), 0)[0] and drained < MOST_DRAINED:
+            drained += 1
             if self.receive():
                 self._echo_ticks = self._echo_ticks if self._owed else ECHO_TICKS
                 self._owed = max(self._owed - 1, 0)
@@ -79,20 +80,17 @@ class Port:
     def await_action(self, deadline: float) -> None:
         """A client that is behind gets until the deadline to catch up; then its newest counts."""
         answers = 0
-        while self._owed and self.is_ready(max(deadline - time.monotonic(), 0.0)):
+        while self._owed and select(self._watched, (), (), max(deadline - monotonic(), 0))[0]:
             if self.receive():
                 self._owed, answers = self._owed - 1, answers + 1
-            elif time.monotonic() > deadline:
+            elif monotonic() > deadline:
                 break
         if self._owed:
             self.late_ticks += not answers
             self._owed *= answers != 1  # it has skipped the frames that it missed
         elif self._echo_ticks:
-            echoed = self.is_ready(ECHO_WAIT_S) and self.receive()
+            echoed = select(self._watched, (), (), ECHO_WAIT_S)[0] and self.receive()
             self._echo_ticks = ECHO_TICKS if echoed else self._echo_ticks - 1
-
-    def is_ready(self, timeout_s: float) -> bool:
-        return bool(select.select(self._watched, (), (), timeout_s)[0])
 
     def receive(self) -> bool:
         """Deal with one datagram, and say if it was an action of our client's."""
@@ -104,8 +102,8 @@ class Port:
         if sender == self.client:
             self._incoming[:] = self._defaults
             if inbox.read(length):
-                if int(self.action[META]) != 1:  # nothing takes back a call for a restart
-                    self.action[:] = inbox.values
+                self.action[:] = self._incoming
+                self.wants_restart |= int(self.action[META]) == 1
                 self._has_acted = True
                 return True
         if not self._has_acted and self.client in (None, sender):
@@ -145,7 +143,7 @@ class Ports:
     def gather(self) -> None:
         """Wait until every car has a client. They may come in any order."""
         while empty := {port.socket: port for port in self.all if port.client is None}:
-            for ready in select.select(list(empty), (), (), LOBBY_POLL_S)[0]:
+            for ready in select(list(empty), (), (), LOBBY_POLL_S)[0]:
                 empty[ready].receive()
         self._lights_at = -np.inf
 
@@ -153,21 +151,21 @@ class Ports:
         """Send each client its frame and take its action. False if one asks for a restart."""
         if self.settings.real_time:
             self._keep_to_the_clock(race_time_s)
-        for port, frame in zip(self.all, frames, strict=True):
+        for index, port in enumerate(self.all):
             if port.client:
-                port.send_frame(frame)
-        deadline, going_on = time.monotonic() + self.settings.timeout_s, True
+                port.send_frame(frames[index])
+        deadline, going_on = monotonic() + self.settings.timeout_s, True
         for port in self.all:
             if port.client:
                 port.await_action(deadline)
-                going_on &= int(port.action[META]) != 1
+                going_on &= not port.wants_restart
         return going_on
 
     def _keep_to_the_clock(self, race_time_s: float) -> None:
-        early_s = self._lights_at + race_time_s - time.monotonic()
+        early_s = self._lights_at + race_time_s - monotonic()
         if early_s < -MOST_CATCHING_UP_S:
-            self._lights_at = time.monotonic() - race_time_s
-        time.sleep(max(early_s, 0.0))
+            self._lights_at = monotonic() - race_time_s
+        sleep(max(early_s, 0.0))
 
     def release(self, index: int) -> None:
         """Tell one client that its race is over."""

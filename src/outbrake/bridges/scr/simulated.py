@@ -73,14 +73,15 @@ class SimulatedRace:
             self.desk.sensors[index].seed = self.settings.seed_for(index, restarts)
             aim(self.desk.sensors[index], port.angles_deg)
         run_up_to = self.ticker(ports.actions)
-        buffers, lengths = [row.data for row in self.desk.frames], self.desk.seats["frame_length"]
+        buffers = list(enumerate(row.data for row in self.desk.frames))
+        lengths = self.desk.seats["frame_length"].data
         tick, released, everyone = -COUNTDOWN_TICKS, 0, (1 << len(buffers)) - 1
         started = time.perf_counter()
         while released != everyone:
             if tick > 0:
                 self.before_tick(tick - 1)
             over = run_up_to(tick)
-            frames = [text[:end] for text, end in zip(buffers, lengths.tolist(), strict=True)]
+            frames = [text[: lengths[index]] for index, text in buffers]
             if not ports.exchange(frames, tick / CONTROL_HZ):
                 return False
             if over != released:

@@ -98,6 +98,11 @@ def _write_number(text: Bytes, at: int, value: float) -> int:
         return _put(text, at, ZERO)
     if value < 0:
         at = _put(text, at, MINUS)
+    if size < 10**DIGITS and size == int(size):  # most of a frame, and quickly done
+        count, limit = 1, 10
+        while size >= limit:
+            count, limit = count + 1, limit * 10
+        return _write_digits(text, at, int(size), count, 0)
     power, scaled = DIGITS - 1, size
     while scaled < 10 ** (DIGITS - 1) - 0.05:
         power, scaled = power - 1, scaled * 10
@@ -116,6 +121,11 @@ def _write_decimal(text: Bytes, at: int, digits: int, decimals: int) -> int:
     count = max(DIGITS, decimals + 1)
     while decimals > 0 and digits % 10 == 0:
         digits, decimals, count = digits // 10, decimals - 1, count - 1
+    return _write_digits(text, at, digits, count, decimals)
+
+
+@double_kernel
+def _write_digits(text: Bytes, at: int, digits: int, count: int, decimals: int) -> int:
     end = place = at + count + (decimals > 0)
     for index in range(count):
         if index == decimals and decimals > 0:
