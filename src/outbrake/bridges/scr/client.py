@@ -45,7 +45,8 @@ NEEDED_BITS = sum(1 << list(Readings.__annotations__).index(name) for name in NE
 HELLO_EVERY_S, FAREWELL_S = 0.25, 2.0
 SWITCH_INTERVAL_S = 1e-4  # for which the mapping thread may keep the interpreter from us
 # A server in lock-step would run off whole laps while the map is made, so it is kept waiting.
-MAPPING_PAUSE_S, HURRIED_S = 0.007, 0.005
+# No more than one answer in a hundred is held for long.
+LONG_PAUSE_S, SHORT_PAUSE_S, LONG_PAUSE_SHARE, HURRIED_S = 0.007, 0.0004, 0.01, 0.005
 WHEEL_RADIUS = 0.073  # car lengths, until driving shows better
 MOST_TIMED = 2_000_000  # replies
 
@@ -154,7 +155,7 @@ class Client:
         else:
             self._gauge.wheel_radius = WHEEL_RADIUS * car.length_m
         self._convert = bound(convert, self._readings, self._gauge, driver.glimpse)
-        self._answered_at = -math.inf
+        self._answered_at, self._pauses = -math.inf, 0
         self._restarts, self._ticks, self._replies_s = 0, 0, array("f")
 
     def run(self) -> None:
@@ -181,7 +182,9 @@ class Client:
             return False
         self._think()
         if self.driver.is_mapping and arrived_at - self._answered_at < HURRIED_S:
-            self.driver.wait_for_map(MAPPING_PAUSE_S)
+            self._pauses += 1
+            affordable = self._pauses < LONG_PAUSE_SHARE * self._ticks
+            self.driver.wait_for_map(LONG_PAUSE_S if affordable else SHORT_PAUSE_S)
         # Servers read one answer a tick, so one that is late would delay all the rest.
         in_time = not self._is_ready(0.0)
         self._answered_at = time.perf_counter()
