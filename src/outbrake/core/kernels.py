@@ -23,9 +23,10 @@ _OPTIONS = {
     "_nrt": False,
     "error_model": "numpy",
     "no_cfunc_wrapper": True,
-    # NaN and infinity keep working. Without "reassoc", every build rounds sums the same way.
-    "fastmath": {"nsz", "arcp", "contract", "afn"},
 }
+# Only solvers take these liberties. With any of them, two builds of the simulator can round
+# differently, and recorded controls then fail to reproduce a race.
+_FAST_MATHS = {"fastmath": {"nsz", "arcp", "contract", "afn", "reassoc"}}
 _INNER_OPTIONS = {**_OPTIONS, "no_cpython_wrapper": True, "forceinline": True}
 
 
@@ -58,12 +59,12 @@ def _with_single_literals(function: F) -> F:
 
 def kernel(function: F) -> F:
     """An inner kernel whose float literals are float32."""
-    return double_kernel(_with_single_literals(function))
+    return cast(F, _InnerKernel(_with_single_literals(function), targetoptions={**_INNER_OPTIONS}))
 
 
 def double_kernel(function: F) -> F:
     """An inner kernel whose float literals stay float64, for solvers."""
-    return cast(F, _InnerKernel(function, targetoptions=dict(_INNER_OPTIONS)))
+    return cast(F, _InnerKernel(function, targetoptions=_INNER_OPTIONS | _FAST_MATHS))
 
 
 def stage(function: F) -> F:
@@ -77,6 +78,6 @@ def entry_point(function: F) -> F:
 
     Its float literals stay float64. Call it with one set of argument types only.
     """
-    dispatcher = CPUDispatcher(function, targetoptions={**_OPTIONS, "nogil": True})
+    dispatcher = CPUDispatcher(function, targetoptions={**_OPTIONS, **_FAST_MATHS, "nogil": True})
     dispatcher._cache = KernelCache(function)
     return cast(F, dispatcher)

@@ -88,12 +88,13 @@ def scenery_touch(pose: Pose, sectors: Array[Sector], obstacles: Array[Obstacle]
         for probe in range(9):  # corners, the middle of each side, and the centre
             ahead, aside = single(probe // 3 - 1), single(probe % 3 - 1)
             x, y = _from_centre(pose, ahead * pose.half_length, aside * pose.half_width)
-            touch = _deeper(_wall_touch(pose, sectors, x, y), touch)
+            touch = _deeper(wall_touch(pose, sectors, x, y), touch)
     return touch
 
 
 @kernel
-def _wall_touch(pose: Pose, sectors: Array[Sector], x: float, y: float) -> Touch:
+def wall_touch(pose: Pose, sectors: Array[Sector], x: float, y: float) -> Touch:
+    """The touch of a point of the car, measured from its centre."""
     point_x, point_y = pose.x + x, pose.y + y
     sector = sectors[follow_route(sectors, pose.place.sector, point_x, point_y)]
     entry, exit = sector.entry, sector.exit

@@ -7,7 +7,7 @@ from outbrake.core.maths import greater
 from outbrake.core.records import Table
 from outbrake.core.signals import Controls
 from outbrake.sensing.pose import Pose, gap_ahead, sort_along_track, wrapped
-from outbrake.sim.contact import car_touch, scenery_touch
+from outbrake.sim.contact import car_touch, scenery_touch, wall_touch
 from outbrake.sim.dynamics import substep
 from outbrake.sim.impulse import collide
 from outbrake.sim.mechanics import age_tyres, take_controls
@@ -17,7 +17,8 @@ from outbrake.track.locate import locate
 
 WAKE_LENGTH = single(10.0)  # car lengths
 WAKE_WIDTH = single(1.2)  # car widths to each side
-SCENERY_PASSES = 4  # a car wedged in a corner touches several things at once
+SCENERY_PASSES = 7  # a car wedged in a corner touches several things at once
+CENTRE_PASSES = 3  # the last of them; however it is wedged, its centre stays inside the walls
 
 
 @kernel
@@ -98,8 +99,13 @@ def _settle_on_track(worlds: Worlds, pose: Pose) -> None:
     vehicle = vehicle_of(worlds, pose)
     for passes in range(SCENERY_PASSES + 1):
         locate(pose.place, worlds.sectors, pose.x, pose.y)
-        touch = scenery_touch(pose, worlds.sectors, worlds.obstacles)
-        if touch.depth <= 1e-4 or passes == SCENERY_PASSES:
+        if passes == SCENERY_PASSES:
+            break
+        if passes < SCENERY_PASSES - CENTRE_PASSES:
+            touch = scenery_touch(pose, worlds.sectors, worlds.obstacles)
+        else:
+            touch = wall_touch(pose, worlds.sectors, 0.0, 0.0)
+        if touch.depth <= 1e-4:
             break
         collide(vehicle, pose, vehicle, pose, touch, 0.0)
     feel_ground(vehicle, pose, worlds.sectors[pose.place.sector])
