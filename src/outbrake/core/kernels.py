@@ -23,6 +23,7 @@ _OPTIONS = {
     "_nrt": False,
     "error_model": "numpy",
     "no_cfunc_wrapper": True,
+    "fastmath": False,  # said outright, or a kernel would take after its caller
 }
 # Only solvers take these liberties. With any of them, two builds of the simulator can round
 # differently, and recorded controls then fail to reproduce a race.

@@ -34,6 +34,8 @@ def feel_for_grip(
     """Only steady cornering counts: while the pedals or the steering work, slip runs ahead."""
     if senses.speed < 3.0 * profile.crawl_speed or abs(memory.error) > profile.half_width:
         return
+    if memory.cornering_limit == 0.0:  # the first step of a driver who takes over at speed
+        return
     front_slide, rear_slide = axle_slides(profile, senses)
     front = controls.steer * profile.steering_lock - front_slide
     slip = (front if abs(front) > abs(rear_slide) else -rear_slide) / profile.peak_slip_angle

@@ -156,8 +156,6 @@ class ScoutingPilot:
 
     def _seat(self, pilot: _PromptPilot) -> None:
         self._match_lengths(pilot.track)
-        # It takes over at speed, so it feels for grip before it has worked out what to expect.
-        pilot.memory.cornering_limit = self._profile.limits[0].lateral
         self.pilot = pilot
 
 

@@ -6,7 +6,6 @@ import importlib.util
 import os
 from collections.abc import Callable, Collection, Coroutine
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
@@ -14,10 +13,9 @@ from pydantic import Field
 from outbrake.car.learned import LearnedCar
 from outbrake.car.spec import Car, Size
 from outbrake.core.errors import OutbrakeError
-from outbrake.core.files import PathLike, read_text
+from outbrake.core.files import PathLike
 from outbrake.core.settings import Settings, validated
-from outbrake.formats.cars import load_car
-from outbrake.formats.learned_car import read_learned_car, write_learned_car
+from outbrake.formats.learned_car import load_car_or_profile, write_learned_car
 from outbrake.formats.tracks import load_track
 from outbrake.pilot.explorer import Explorer
 from outbrake.pilot.pilot import Pilot
@@ -166,18 +164,10 @@ def _loaded(
             raise OutbrakeError(f"{track.name}: is not a circuit, and learning a car needs laps.")
         return track, learn
     if learn is None and car is not None:
-        return track, _any_car(car)
+        return track, load_car_or_profile(car)
     raise OutbrakeError(
         "Give one of --learn PROFILE.toml, which learns the game's car and saves it, and --car."
     )
-
-
-def _any_car(car: PathLike | Car | LearnedCar) -> Car | LearnedCar:
-    if isinstance(car, Car | LearnedCar):
-        return car
-    is_toml = Path(car).suffix.lower() == ".toml" and Path(car).is_file()
-    is_learned = is_toml and "cornering_mps2" in read_text(car)
-    return read_learned_car(car) if is_learned else load_car(car)
 
 
 def _drive(

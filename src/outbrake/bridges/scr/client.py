@@ -25,11 +25,10 @@ from outbrake.car.learned import LearnedCar
 from outbrake.car.spec import Car
 from outbrake.core.calls import bound
 from outbrake.core.errors import OutbrakeError
-from outbrake.core.files import PathLike, read_text
+from outbrake.core.files import PathLike
 from outbrake.core.records import new_records
 from outbrake.core.settings import Settings, validated
-from outbrake.formats.cars import load_car
-from outbrake.formats.learned_car import read_learned_car
+from outbrake.formats.learned_car import load_car_or_profile
 from outbrake.formats.track_writer import write_track
 from outbrake.formats.tracks import load_track
 from outbrake.pilot.mapping_glimpse import RAY_ANGLES_DEG
@@ -89,7 +88,7 @@ def drive_scr(
     if save_map and (track or not str(save_map).lower().endswith(".toml")):
         raise OutbrakeError(f"{save_map}: a map is a .toml file, and is made only without --track.")
     known = track if track is None or isinstance(track, Track) else load_track(track)
-    car = _car_or_profile(car or protocol.USUAL_CAR)
+    car = load_car_or_profile(car or protocol.USUAL_CAR)
     with _connected(settings) as link:
         client = Client(link, ScoutingPilot(car, known, practising=practising), settings, say)
         try:
@@ -102,13 +101,6 @@ def drive_scr(
     if save_map and not client.driver.pilot:
         raise OutbrakeError(f"{save_map}: was not written, as the race ended before a whole lap.")
     return client.summary()
-
-
-def _car_or_profile(car: PathLike | Car | LearnedCar) -> Car | LearnedCar:
-    if isinstance(car, Car | LearnedCar):
-        return car
-    is_profile = str(car).lower().endswith(".toml") and "cornering_mps2" in read_text(car)
-    return read_learned_car(car) if is_profile else load_car(car)
 
 
 @contextlib.contextmanager
