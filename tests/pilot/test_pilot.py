@@ -33,7 +33,7 @@ def test_an_unknown_car_is_identified(track, name, delay_ticks, tmp_path):
     assert learned == explorer.car
 
     assert learned.delay_s == pytest.approx(delay_ticks / 50, abs=0.021)
-    assert learned.steering_lock_deg == pytest.approx(car.body.steering_lock_deg, rel=0.15)
+    assert learned.steering_lock_deg == pytest.approx(car.body.steering_lock_deg, rel=0.25)
     assert len(learned.shift_speeds_mps) == len(car.drivetrain.gears) - 1
     assert learned.front_drive == (car.drivetrain.driven == "front")
     envelope = learned.envelope()

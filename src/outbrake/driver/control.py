@@ -76,7 +76,7 @@ def follow_path(
     pulling = lesser(along, drive) * profile.front_drive / traction
     memory.long_use = (pulling if along > 0.0 else along / braking) / scale
     memory.spare = grip * (1.0 - abs(turning - pull) / grip - 0.7 * greater(-memory.long_use, 0.0))
-    controls.gear = choose_gear(profile, senses)
+    controls.gear = choose_gear(profile, senses, controls.gear)
     controls.clutch = controls.handbrake = 0.0
     launch(profile, senses, controls, memory.clock - technique.reaction)
 

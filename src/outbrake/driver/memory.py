@@ -51,7 +51,7 @@ class Technique:
     delay_yaw: float = 2.6
     delay_speed: float = 4.0
     delay_slip: float = 23.0
-    delay_grip: float = 0.25
+    delay_grip: float = 0.18
     following_time: float = 0.2  # s
     following_braking: float = 0.7  # of the car's, kept for closing on a slower car
     lane_change_time: float = 2.2  # s from the racing line to a lane, with grip to spare

@@ -87,8 +87,8 @@ def work_pedals(
 
 
 @kernel
-def choose_gear(profile: Profile, senses: Senses) -> int:
-    gear = senses.gear
+def choose_gear(profile: Profile, senses: Senses, gear: int) -> int:
+    """From the gear last asked for: going by the one sensed, late controls would hunt for ever."""
     if gear < 1:
         gear = 1
         while senses.speed > profile.shift_speeds[gear]:

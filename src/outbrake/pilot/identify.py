@@ -25,6 +25,8 @@ DOWNFORCE_GAINS = np.append(0, np.geomspace(0.03, 4, 22))  # load gained at the 
 CORNERING_OVER_BRAKING = 0.96  # typical; it stands in for the limit until corners have shown it
 PAST_THE_PEAK = 1.25  # steering a little past the peak costs little, and short of it much
 LEAST_ANGLE_PER_RATIO = 0.85  # tyres peak at like slips both ways; bumps hide that in corners
+TYPICAL_UNDERSTEER = 0.2  # the front's slip angle is this much more than the rear's
+GRIPPING_SLIP = 0.04  # rad; a slide would spoil the fit of the steering
 LOCKING_SLIP = 0.25
 
 
@@ -69,11 +71,18 @@ def fit_steering(trace: Trace, car: LearnedCar) -> Figures:
     rows = trace.clean & moving & (np.abs(trace.lateral) < 0.6 * car.cornering_mps2)
     rows &= trace.throughout(trace.control("brake") < 0.2, 0.3)
     curvature = trace.yaw_rate / np.maximum(trace.speed, 1e-3)
+    rear_slip = curvature * car.wheelbase_m / 2 - trace.side_speed / np.maximum(trace.speed, 1e-3)
+    angle = trace.control("steer") * math.radians(car.steering_lock_deg)
+    front_slip = angle - curvature * car.wheelbase_m + rear_slip
+    gripping = (np.abs(rear_slip) < GRIPPING_SLIP) & (np.abs(front_slip) < 2.5 * GRIPPING_SLIP)
+    rows &= trace.throughout(gripping, 0.3)
     if rows.sum() < 5 * LEAST_ROWS or curvature[rows].std() == 0:
         return {}
     load = trace.load(car.downforce_pm)
     swing = np.gradient(trace.yaw_rate, trace.log["time"])
-    terms = np.column_stack([curvature, trace.lateral / load, swing / load])[rows]
+    # Corners of like speed cannot tell lock from understeer, so the latter is taken as typical.
+    steered = curvature + TYPICAL_UNDERSTEER * rear_slip / car.wheelbase_m
+    terms = np.column_stack([steered, swing / load])[rows]
     lags = range(trace.lag, max(trace.lag, round(LONGEST_LAG_S / trace.step_s)) + 1)
     steers = np.column_stack([trace.smooth(trace.control("steer", lag))[rows] for lag in lags])
     weights = np.linalg.lstsq(terms, steers)[0]

@@ -19,6 +19,7 @@ HEAVY_HARM = 0.005  # damage in one step
 TOO_MUCH_SLIDE = 0.25  # rad between where the car points and where it goes
 STEP_UP, STEP_DOWN, CRASH_STEP = 1.025, 0.975, 0.92
 SLOWER = 1.004  # times a stretch's best time: trying harder has stopped paying
+LEAST_FOR_UNTIDINESS = 0.92  # an error that slowing this far has not cured is not due to speed
 LEAST_TRUST, MOST_TRUST = 0.4, 1.6
 
 
@@ -84,7 +85,8 @@ class Practice:
                 continue  # not this corner's doing
             if troubles[rows].any() or crashes[rows].any():
                 bad = crashes[rows].any() and errors[rows].max() > EASY_ERROR
-                self._back_off(stretch, CRASH_STEP if bad else STEP_DOWN)
+                if bad or self.levels[stretch] > LEAST_FOR_UNTIDINESS:
+                    self._back_off(stretch, CRASH_STEP if bad else STEP_DOWN)
             elif pushing:
                 self._press_on(stretch, times_s[stretch], easy=errors[rows].max() < EASY_ERROR)
         return bool((self.levels != before).any())
