@@ -53,7 +53,8 @@ def scout_step(
     turning = _steer(scout, profile, glimpse, controls, slow)
     cap = min(_safe_speed(scout, profile, glimpse, slow), _stopping_speed(profile, clear))
     _work_pedals(profile, glimpse, controls, cap - glimpse.speed, turning, slow)
-    controls.gear, controls.clutch, controls.handbrake = choose_gear(profile, senses), 0.0, 0.0
+    controls.gear = choose_gear(profile, senses, controls.gear)
+    controls.clutch = controls.handbrake = 0.0
     _get_unstuck(scout, glimpse, controls, slow)
     glimpse.steer = controls.steer  # for the next one
 

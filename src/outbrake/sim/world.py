@@ -1,5 +1,6 @@
 """The simulator as Python sees it."""
 
+import functools
 import math
 import os
 from collections.abc import Callable, Sequence
@@ -170,11 +171,18 @@ class World:
             for first in tasks[thread::threads]:
                 kernel(first, min(first + size, worlds), *arguments)
 
-        if threads == 1:
+        others = [_pool(os.getpid()).submit(work, thread) for thread in range(1, threads)]
+        try:
             work(0)
-        else:
-            with ThreadPoolExecutor(threads) as pool:
-                list(pool.map(work, range(threads)))
+        finally:
+            for other in others:
+                other.result()
+
+
+@functools.cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """Threads outlast a call, as a step can be quicker than starting one. A fork gets its own."""
+    return ThreadPoolExecutor(os.cpu_count())
 
 
 def _new_vehicle(car: Car) -> Vehicle:
