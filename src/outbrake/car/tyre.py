@@ -1,9 +1,6 @@
 """The tyre. Slip is measured so that grip peaks at 1, whichever way the tyre slips."""
 
-import math
-
 from outbrake.core.kernels import kernel, single
-from outbrake.core.maths import clamp
 
 TEMPERATURE_WINDOW = single(60.0)  # °C from its best at which a tyre has lost 5% of its grip
 
@@ -20,12 +17,6 @@ def force_per_slip(slip: float, sliding_grip: float) -> float:
     spread = 1.0 + slip * slip
     sliding = (sliding_grip * spread + 2.0 * (1.0 - sliding_grip) * slip) / (spread * slip + 1e-9)
     return 2.0 - slip if slip < 1.0 else sliding
-
-
-@kernel
-def slip_for_force(fraction: float) -> float:
-    """The signed slip, short of the peak, at which a tyre gives this fraction of its capacity."""
-    return math.copysign(1.0 - math.sqrt(1.0 - clamp(abs(fraction), 0.0, 1.0)), fraction)
 
 
 @kernel

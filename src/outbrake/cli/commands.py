@@ -11,6 +11,9 @@ from outbrake.cli.track_options import AS_IT_IS, TrackOptions
 
 Json = Annotated[bool, Parameter(help="Print one JSON object and nothing else.")]
 Plot = Annotated[Path | None, Parameter(help="Draw a plot in this .png, .svg or .pdf file.")]
+Replay = Annotated[Path, Parameter(help="Write the replay page here.")]
+NoReplay = Annotated[bool, Parameter(help="Write no replay page.")]
+Telemetry = Annotated[Path | None, Parameter(help="Write every car's data as CSV.")]
 TrackName = Annotated[
     str,
     Parameter(
@@ -72,9 +75,9 @@ def race(
         Parameter(help="The racing line: a method of the line command, or a file of points."),
     ] = None,
     spectators: Annotated[Literal[0], Parameter(help="Only 0: no crowd is simulated.")] = 0,
-    replay: Annotated[Path, Parameter(help="Write the replay page here.")] = Path("replay.html"),
-    no_replay: Annotated[bool, Parameter(help="Write no replay page.")] = False,
-    telemetry: Annotated[Path | None, Parameter(help="Write every car's data as CSV.")] = None,
+    replay: Replay = Path("replay.html"),
+    no_replay: NoReplay = False,
+    telemetry: Telemetry = None,
     plot: Plot = None,
     json: Json = False,
 ) -> None:

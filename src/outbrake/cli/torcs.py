@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from cyclopts import App, Parameter
 
 import outbrake
-from outbrake.cli.commands import Json, Plot
+from outbrake.cli.commands import Json, NoReplay, Plot, Replay, Telemetry
 from outbrake.cli.outputs import check_outputs
 
 if TYPE_CHECKING:
@@ -55,9 +55,9 @@ def race(
         Path | None, Parameter(help="Drive by this file from `torcs learn`, not the car's own.")
     ] = None,
     time_limit: TimeLimit = None,
-    replay: Annotated[Path, Parameter(help="Write the replay page here.")] = Path("replay.html"),
-    no_replay: Annotated[bool, Parameter(help="Write no replay page.")] = False,
-    telemetry: Annotated[Path | None, Parameter(help="Write every car's data as CSV.")] = None,
+    replay: Replay = Path("replay.html"),
+    no_replay: NoReplay = False,
+    telemetry: Telemetry = None,
     plot: Plot = None,
     json: Json = False,
 ) -> None:

@@ -14,9 +14,8 @@ from outbrake.core.cache import KernelCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-# Conversions for use in kernels. Integers and global floats would otherwise promote to float64.
+# A conversion for use in kernels. Integers and global floats would otherwise promote to float64.
 single = cast(Callable[[float], float], np.float32)
-double = cast(Callable[[float], float], np.float64)
 
 _OPTIONS = {
     "nopython": True,

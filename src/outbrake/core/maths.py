@@ -1,11 +1,8 @@
 """Small numerical kernels."""
 
-import math
-
 from outbrake.core.kernels import kernel, single
 
 GRAVITY = single(9.81)  # m/s²
-PI = single(math.pi)
 
 
 @kernel

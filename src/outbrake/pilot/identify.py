@@ -4,15 +4,13 @@ import math
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from outbrake.car.learned import LearnedCar
 from outbrake.core.maths import GRAVITY
-from outbrake.core.records import Array, Floats
+from outbrake.core.records import Array, Flags, Floats
 from outbrake.pilot.cockpit import Sample
 
 Figures = dict[str, Any]  # fields of a LearnedCar
-Rows = NDArray[np.bool_]
 
 SMOOTHING_S = 0.1
 LEAST_ROWS = 30
@@ -52,7 +50,7 @@ class Trace:
     def control(self, name: str, lag: int | None = None) -> Floats:
         return np.roll(self.log["controls"][name], self.lag if lag is None else lag).astype(float)
 
-    def throughout(self, rows: Rows, seconds: float) -> Rows:
+    def throughout(self, rows: Flags, seconds: float) -> Flags:
         """Rows for which a condition has held this long, and goes on through the smoothing."""
         after = self._window // 2 + 1
         broken = np.convolve(~rows, np.ones(round(seconds / self.step_s) + after + 1))
@@ -104,7 +102,7 @@ def fit_drag(trace: Trace, car: LearnedCar) -> Figures:
     return {"drag_pm": float(np.clip(drag, 1e-5, 1))}
 
 
-def braking_peaks(trace: Trace, car: LearnedCar) -> tuple[Rows, Floats, Floats]:
+def braking_peaks(trace: Trace, car: LearnedCar) -> tuple[Flags, Floats, Floats]:
     """The row of the best deceleration in each brake test; then that and the worst wheel's slip."""
     slowing = -trace.along - car.rolling_mps2 - car.drag_pm * trace.speed**2
     slip = trace.smooth(1 - trace.log["wheel_speeds"].min(axis=1) / np.maximum(trace.speed, 1e-3))
